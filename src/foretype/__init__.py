@@ -1,0 +1,11 @@
+"""Foretype: self-hosted search autocomplete.
+
+>>> index = Index.build([("Áo thun nam", 950), ("Áo khoác", 990)])
+>>> [suggestion.text for suggestion in index.suggest("ao th")]
+['Áo thun nam']
+"""
+
+from foretype.errors import DamagedIndexError, ForetypeError
+from foretype.index import Index, Phrase, Suggestion
+
+__all__ = ["DamagedIndexError", "ForetypeError", "Index", "Phrase", "Suggestion"]

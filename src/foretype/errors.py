@@ -1,0 +1,9 @@
+"""Errors whose message is meant for the person running Foretype."""
+
+
+class ForetypeError(Exception):
+    """Something that the user can put right. The message says what is wrong, where, and what to do next."""
+
+
+class DamagedIndexError(ForetypeError):
+    """An index file is cut short, altered, or not an index at all."""

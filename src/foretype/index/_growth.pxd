@@ -1,0 +1,13 @@
+from cpython.mem cimport PyMem_Realloc
+
+
+cdef inline int reserve(void* pointer_to_items, size_t* capacity, size_t needed, size_t item_size) except -1:
+    """Make room for `needed` items in an array that grows by doubling."""
+    cdef void** items = <void**>pointer_to_items
+    cdef void* grown
+    if needed > capacity[0]:
+        grown = PyMem_Realloc(items[0], (2 * needed + 16) * item_size)
+        if grown == NULL:
+            raise MemoryError
+        items[0], capacity[0] = grown, 2 * needed + 16
+    return 0

@@ -1,0 +1,42 @@
+cimport cython
+from libc.stdint cimport uint16_t, uint32_t
+
+from foretype.index._tables cimport Tables
+
+cdef enum:  # the values of `Suggestion.tier`, best first
+    PREFIX = 0
+    WORD = 1
+    ANY_ORDER = 2
+    ACCENT = 3  # and the next two: the first three again
+
+cdef struct Span:  # a stretch of a phrase that matched: `letters` of them, from `skipped` letters into a token
+    uint32_t position
+    uint16_t skipped
+    uint16_t letters
+
+
+@cython.final
+@cython.no_gc
+cdef class Suggestion:
+    cdef Tables tables
+    cdef readonly uint32_t phrase
+    cdef readonly int tier
+    cdef str _text
+    cdef Span span
+    cdef bytes more_spans
+
+
+@cython.final
+cdef class Hits:
+    cdef Tables tables
+    cdef list found
+    cdef Py_ssize_t wanted
+    cdef object accept
+    cdef uint32_t* slots  # a hash set of the phrases met so far, each plus one
+    cdef size_t slot_count, met
+
+    cdef int start(self, Py_ssize_t limit, accept) except -1
+    cdef bint has_met(self, uint32_t phrase) noexcept
+    cdef int offer(self, int tier, const Span* spans, size_t count) except -1
+    cdef int _meet(self, uint32_t phrase) except -1
+    cdef int _resize(self, size_t slot_count) except -1

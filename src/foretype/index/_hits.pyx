@@ -1,0 +1,148 @@
+"""The list under construction, and the suggestions in it."""
+
+cimport cython
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from cpython.mem cimport PyMem_Calloc, PyMem_Free
+from libc.string cimport memcpy, memset
+
+from msgspec.json import decode
+
+from foretype.index._tables cimport key_length, phrase_at, word_at
+from foretype.text._fold cimport Folded
+
+cdef enum:
+    FIRST_SLOTS = 64
+
+cdef tuple MATCH_NAMES = ("prefix", "word", "any-order", "accent", "accent", "accent")
+
+
+@cython.final
+@cython.no_gc
+@cython.freelist(64)
+cdef class Suggestion:
+    """A phrase that matched. Its parts are read from the file when asked for, so a caller pays for what it shows."""
+
+    def __init__(self):
+        raise TypeError("Suggestions come from Index.suggest.")
+
+    @property
+    def text(self):
+        return self._text
+
+    @property
+    def match(self):
+        return MATCH_NAMES[self.tier]
+
+    @property
+    def score(self):
+        return self.tables.score(self.phrase)
+
+    @property
+    def data(self):
+        encoded = self.tables.json(self.phrase)
+        return decode(encoded) if encoded else None
+
+    @property
+    def highlights(self):
+        """What matched, as (start, end) in code points of `text`, in order and apart."""
+        cdef Folded folded = Folded()
+        cdef Span span
+        cdef Py_ssize_t index
+        cdef list marks = []
+        folded.read(self._text)
+        mark(self, folded, self.span, marks)
+        if self.more_spans is None:
+            return marks
+        for index in range(0, len(self.more_spans), sizeof(Span)):
+            memcpy(&span, PyBytes_AS_STRING(self.more_spans) + index, sizeof(Span))
+            mark(self, folded, span, marks)
+        apart = []
+        for start, end in sorted(marks):
+            if apart and start <= apart[len(apart) - 1][1]:
+                start = apart.pop()[0]
+            apart.append((start, end))
+        return apart
+
+    def __eq__(self, other):
+        return isinstance(other, Suggestion) and parts(self) == parts(other)
+
+    def __hash__(self):
+        return hash(self._text)
+
+    def __repr__(self):
+        return "Suggestion(text={!r}, score={!r}, match={!r}, highlights={!r}, data={!r})".format(*parts(self))
+
+
+cdef tuple parts(suggestion):
+    return suggestion.text, suggestion.score, suggestion.match, suggestion.highlights, suggestion.data
+
+
+cdef int mark(Suggestion suggestion, Folded folded, Span span, list marks) except -1:
+    cdef Py_ssize_t first = span.skipped, end
+    cdef uint32_t position
+    for position in range(suggestion.phrase, span.position):
+        first += key_length(suggestion.tables, word_at(suggestion.tables, position))
+    end = min(first + span.letters, folded.length)
+    if first < end:
+        marks.append((folded.letters[first].start, folded.letters[end - 1].end))
+    return 0
+
+
+@cython.final
+cdef class Hits:
+    """Takes matches in their final order, and keeps the first of each phrase that `accept` lets through."""
+
+    def __cinit__(self, Tables tables):
+        self.tables = tables
+        self._resize(FIRST_SLOTS)
+
+    def __dealloc__(self):
+        PyMem_Free(self.slots)
+
+    cdef int start(self, Py_ssize_t limit, accept) except -1:
+        self.found, self.wanted, self.accept = [], limit, accept
+        memset(self.slots, 0, self.slot_count * sizeof(uint32_t))
+        self.met = 0
+        return self._resize(FIRST_SLOTS) if self.slot_count > FIRST_SLOTS else 0
+
+    cdef bint has_met(self, uint32_t phrase) noexcept:
+        return slot_for(self.slots, self.slot_count, phrase)[0] != 0
+
+    cdef int offer(self, int tier, const Span* spans, size_t count) except -1:
+        cdef uint32_t phrase = phrase_at(self.tables, spans[0].position)
+        if self.has_met(phrase):
+            return 0
+        self._meet(phrase)
+        cdef Suggestion suggestion = Suggestion.__new__(Suggestion)
+        suggestion.tables, suggestion.phrase, suggestion.tier, suggestion.span = self.tables, phrase, tier, spans[0]
+        suggestion._text = self.tables.text(phrase)
+        if count > 1:
+            suggestion.more_spans = PyBytes_FromStringAndSize(<const char*>(spans + 1), (count - 1) * sizeof(Span))
+        if self.accept is None or self.accept(suggestion):
+            self.found.append(suggestion)
+            self.wanted -= 1
+        return 0
+
+    cdef int _meet(self, uint32_t phrase) except -1:
+        slot_for(self.slots, self.slot_count, phrase)[0] = phrase + 1
+        self.met += 1
+        return self._resize(4 * self.slot_count) if 2 * self.met > self.slot_count else 0
+
+    cdef int _resize(self, size_t slot_count) except -1:
+        cdef uint32_t* slots = <uint32_t*>PyMem_Calloc(slot_count, sizeof(uint32_t))
+        cdef size_t index
+        if slots == NULL:
+            raise MemoryError
+        for index in range(self.slot_count):
+            if self.slots[index]:
+                slot_for(slots, slot_count, self.slots[index] - 1)[0] = self.slots[index]
+        PyMem_Free(self.slots)
+        self.slots, self.slot_count = slots, slot_count
+        return 0
+
+
+cdef inline uint32_t* slot_for(uint32_t* slots, size_t slot_count, uint32_t phrase) noexcept:
+    cdef size_t place = (phrase * 0x9E3779B97F4A7C15ULL >> 32) & (slot_count - 1)
+    while slots[place] and slots[place] != phrase + 1:
+        place = (place + 1) & (slot_count - 1)
+    return slots + place

@@ -1,0 +1,179 @@
+"""Cuts phrases into words, and numbers the words in key order.
+
+    "Men's T-Shirt 耳机"  ->  "Men'" "s " "T-" "Shirt " "耳" "机 "
+
+While phrases are added, a word is known by one byte string that sorts as its key does:
+the key's symbols (3 bytes each, big-endian), the accents of each letter (4 bytes each), the flags, and the text.
+"""
+
+from cpython cimport array
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+import array
+
+from foretype.index._tables cimport (
+    FIRST,
+    GAP,
+    JOINT,
+    LAST,
+    MASKED_LETTERS,
+    STARTS,
+    TOKEN_FLAG_BITS,
+    Tables,
+    accent_mask,
+    ends_row,
+    get,
+    key_length,
+    word_at,
+)
+from foretype.text._fold cimport BREAK, IDEOGRAPH, SPACE, Folded, Letter
+
+from foretype.text.vietnamese import tone_span
+
+cdef enum:
+    TONE_BITS = 0b11111
+
+
+cdef class Rows:
+    cdef readonly array.array tokens
+    cdef dict words
+    cdef Folded folded
+
+    def __init__(self):
+        self.tokens = array.array("I")
+        self.words = {}
+        self.folded = Folded()
+
+    def add_phrase(self, str text):
+        """Append a phrase, and return its position."""
+        cdef Py_ssize_t position = len(self.tokens), first = 0, end, length
+        cdef uint32_t text_start = 0
+        cdef uint8_t flags = STARTS
+        cdef bint ideographic
+        self.folded.read(text)
+        cdef Letter* letters = self.folded.letters
+        length = self.folded.length
+        for end in range(1, length):
+            ideographic = letters[end - 1].kind == IDEOGRAPH or letters[end].kind == IDEOGRAPH
+            if ideographic or letters[end].gap:
+                self._add_word(
+                    letters + first,
+                    end - first,
+                    GAP if letters[end].gap == SPACE and not ideographic else JOINT,
+                    flags,
+                    text[text_start:letters[end].start],
+                )
+                first, text_start = end, letters[end].start
+                flags = STARTS if ideographic or letters[end].gap >= BREAK else 0
+        ideographic = length and letters[length - 1].kind == IDEOGRAPH
+        self._add_word(letters + first, length - first, JOINT if ideographic else GAP, flags, text[text_start:] + " ")
+        self.tokens.data.as_uints[position] |= FIRST
+        self.tokens.data.as_uints[len(self.tokens) - 1] |= LAST
+        return position
+
+    cdef int _add_word(self, Letter* letters, size_t length, uint32_t ending, uint8_t flags, str text) except -1:
+        cdef bytes spelling = text.encode()
+        cdef bytes word = PyBytes_FromStringAndSize(NULL, 7 * length + 4 + len(spelling))
+        cdef uint8_t* out = <uint8_t*>PyBytes_AS_STRING(word)
+        cdef uint32_t symbol
+        cdef size_t index
+        for index in range(length + 1):
+            symbol = letters[index].code if index < length else ending
+            out[0], out[1], out[2] = symbol >> 16, symbol >> 8, symbol
+            out += 3
+        for index in range(length):
+            memcpy(out + 4 * index, &letters[index].accents, 4)
+        out[4 * length] = flags
+        memcpy(out + 4 * length + 1, PyBytes_AS_STRING(spelling), len(spelling))
+        return append(self.tokens, <uint32_t>self.words.setdefault(word, len(self.words)) << TOKEN_FLAG_BITS)
+
+    def finish(self):
+        """Renumber `tokens` in key order, and return the dictionary's columns. Nothing can be added afterwards."""
+        cdef array.array numbers = array.array("I", [0]) * len(self.words)
+        cdef array.array word_key = array.array("I"), word_accents = array.array("I"), word_flags = array.array("I")
+        cdef array.array word_text = array.array("I", [0]), keys = array.array("I"), accents = array.array("I", [0])
+        cdef bytearray texts = bytearray()
+        cdef dict accent_places = {b"": 0}
+        cdef bytes word, key, marks, previous_key = None
+        cdef size_t length, index, key_start = 0
+        cdef uint32_t* token
+        for word in sorted(self.words):
+            numbers.data.as_uints[<size_t>self.words[word]] = len(word_key)
+            length = 0
+            while symbol_of(word, length) > GAP:
+                length += 1
+            key = word[:3 * length + 3]
+            if key != previous_key:
+                previous_key, key_start = key, len(keys)
+                for index in range(length + 1):
+                    append(keys, symbol_of(word, index))
+            marks = spread_tone(word, length)
+            if marks not in accent_places:
+                accent_places[marks] = len(accents)
+                append(accents, len(marks) // 4)
+                accents.frombytes(marks)
+            texts += word[7 * length + 4:]
+            append(word_key, key_start)
+            append(word_accents, accent_places[marks])
+            append(word_flags, word[7 * length + 3])
+            append(word_text, len(texts))
+        self.words = None
+
+        for index in range(<size_t>len(self.tokens)):
+            token = <uint32_t*>self.tokens.data.as_uints + index
+            token[0] = numbers.data.as_uints[token[0] >> TOKEN_FLAG_BITS] << TOKEN_FLAG_BITS | token[0] & (FIRST | LAST)
+        return {
+            "word_key": word_key,
+            "word_accents": word_accents,
+            "word_flags": word_flags,
+            "word_text": word_text,
+            "keys": keys,
+            "accents": accents,
+        }, texts
+
+
+cdef inline int append(array.array numbers, uint32_t number) except -1:
+    cdef Py_ssize_t length = len(numbers)
+    array.resize_smart(numbers, length + 1)
+    numbers.data.as_uints[length] = number
+    return 0
+
+
+cdef inline uint32_t symbol_of(bytes word, size_t index) noexcept:
+    cdef const uint8_t* symbol = <const uint8_t*>PyBytes_AS_STRING(word) + 3 * index
+    return symbol[0] << 16 | symbol[1] << 8 | symbol[2]
+
+
+cdef bytes spread_tone(bytes word, size_t length):
+    """A word's accents up to the last letter that has any, with a Vietnamese tone on each vowel that may carry it."""
+    cdef bytes stored = word[3 * length + 3:7 * length + 3]
+    if not stored.strip(b"\0"):
+        return b""
+    cdef array.array accents = array.array("I", stored)
+    cdef uint32_t tone = 0
+    cdef size_t index, start, end
+    start, end = tone_span("".join([chr(symbol_of(word, index)) for index in range(length)]))
+    for index in range(start, end):
+        tone |= accents.data.as_uints[index] & TONE_BITS
+    for index in range(start, end):
+        accents.data.as_uints[index] |= tone
+    while not accents.data.as_uints[length - 1]:
+        length -= 1
+    return accents[:length].tobytes()
+
+
+def write_accent_masks(Tables tables, uint64_t[::1] masks):
+    """Set `masks[p]` to the accent mask of the suffix at each position p."""
+    cdef Py_ssize_t position
+    cdef uint64_t mask = 0, place
+    cdef uint32_t word, length, letter
+    for position in range(masks.shape[0] - 1, -1, -1):
+        word = word_at(tables, position)
+        length = key_length(tables, word)
+        mask = 0 if ends_row(tables, position) or length >= MASKED_LETTERS else mask << 8 * length
+        place = get(&tables.word_accents, word)
+        for letter in range(get(&tables.accents, place)):
+            mask |= accent_mask(get(&tables.accents, place + 1 + letter), letter)
+        masks[position] = mask

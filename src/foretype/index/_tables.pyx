@@ -1,0 +1,129 @@
+"""Binds the columns of a file to the kernels, and packs columns for the builder."""
+
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from cpython.unicode cimport PyUnicode_DecodeUTF8
+from libc.string cimport memset
+
+from foretype.errors import DamagedIndexError
+
+cdef enum:
+    PADDING = 8  # lets `get` load 8 bytes at the last number
+    MAX_TEXT_BYTES = 16384  # more than the longest phrase, after NFC and in UTF-8
+
+
+cdef class Tables:
+    """A column that `columns` lacks is empty."""
+
+    def __init__(self, dict columns):
+        self.buffers = []
+        self.tokens = self._column(columns, "tokens")
+        self.word_key = self._column(columns, "word_key")
+        self.word_accents = self._column(columns, "word_accents")
+        self.word_flags = self._column(columns, "word_flags")
+        self.word_text = self._column(columns, "word_text")
+        self.keys = self._column(columns, "keys")
+        self.accents = self._column(columns, "accents")
+        self.texts = self._column(columns, "texts")
+        self.suffixes = self._column(columns, "suffixes")
+        self.minima = self._column(columns, "minima")
+        self.accent_masks = self._column(columns, "accent_masks")
+        self.scopes = self._column(columns, "scopes")
+        self.trie = self._column(columns, "trie")
+        self.category_text = self._column(columns, "category_text")
+        self.categories = self._column(columns, "categories")
+        self.score_starts = self._column(columns, "score_starts")
+        self.scores = self._column(columns, "scores")
+        self.data_phrases = self._column(columns, "data_phrases")
+        self.data_starts = self._column(columns, "data_starts")
+        self.data = self._column(columns, "data")
+
+        self.position_bits = int(self.tokens.length).bit_length()
+        if self.position_bits > 30:
+            raise DamagedIndexError("it has more tokens than one index can hold")
+        self.position_mask = (1 << self.position_bits) - 1
+        cdef uint64_t start = 0, size = self.suffixes.length
+        for level in range(1, MAX_LEVELS):
+            size = (size + FAN - 1) >> FAN_BITS
+            self.level_start[level] = start
+            start += size
+
+    cdef Column _column(self, dict columns, str name) except *:
+        if name not in columns:
+            return Column(NULL, 0, 0, 0)
+        data, length, width = columns[name]
+        if not (1 <= width <= 32 or width == 64) or not 0 <= length < 1 << 32:
+            raise DamagedIndexError(f"its column {name} has an impossible shape")
+        if (length * width + 7) // 8 + PADDING > len(data):
+            raise DamagedIndexError(f"its column {name} runs past the end of the file")
+        cdef const uint8_t[::1] view = data
+        self.buffers.append(view)
+        return Column(&view[0], length, (1 << width) - 1, width)
+
+    cdef str text(self, uint32_t phrase):
+        cdef char[MAX_TEXT_BYTES] joined
+        cdef uint64_t token, start, end, length = 0, available = self.texts.length * self.texts.width >> 3
+        while phrase < self.tokens.length:
+            token = get(&self.tokens, phrase)
+            start = get(&self.word_text, token >> TOKEN_FLAG_BITS)
+            end = get(&self.word_text, (token >> TOKEN_FLAG_BITS) + 1)
+            if start < end <= available and length + end - start <= MAX_TEXT_BYTES:
+                memcpy(joined + length, self.texts.data + start, end - start)
+                length += end - start
+            if token & LAST:
+                break
+            phrase += 1
+        return PyUnicode_DecodeUTF8(joined, length - 1 if length else 0, "replace")
+
+    def scope(self, bytes category):
+        """The number of the scope for a category's identity, or None if no phrase has that category."""
+        cdef Py_ssize_t low = 0, high = <Py_ssize_t>self.category_text.length - 1, middle
+        while low < high:
+            middle = (low + high) >> 1
+            name = piece(&self.categories, &self.category_text, middle)
+            if name == category:
+                return middle + 1
+            if name < category:
+                low = middle + 1
+            else:
+                high = middle
+        return None
+
+    def score(self, uint32_t phrase):
+        cdef uint64_t bits = get(&self.scores, count_up_to(&self.score_starts, phrase) - 1)
+        cdef double score
+        memcpy(&score, &bits, 8)
+        return score
+
+    def json(self, uint32_t phrase):
+        """The phrase's data, or None."""
+        cdef uint64_t count = count_up_to(&self.data_phrases, phrase)
+        if count and get(&self.data_phrases, count - 1) == phrase:
+            return piece(&self.data, &self.data_starts, count - 1)
+        return None
+
+
+cdef bytes piece(const Column* blob, const Column* starts, uint64_t index):
+    cdef uint64_t start = get(starts, index), end = get(starts, index + 1)
+    if not start < end <= blob.length * blob.width >> 3:
+        return b""
+    return PyBytes_FromStringAndSize(<const char*>blob.data + start, end - start)
+
+
+ctypedef fused number:
+    uint8_t
+    uint32_t
+    uint64_t
+
+
+def pack(const number[::1] values, uint64_t width):
+    """The values, `width` bits each, as `get` reads them."""
+    cdef uint64_t index, bit, bits, size = (values.shape[0] * width + 7) // 8 + PADDING
+    packed = PyBytes_FromStringAndSize(NULL, size)
+    cdef char* data = PyBytes_AS_STRING(packed)
+    memset(data, 0, size)
+    for index in range(<uint64_t>values.shape[0]):
+        bit = index * width
+        memcpy(&bits, data + (bit >> 3), 8)
+        bits |= <uint64_t>values[index] << (bit & 7)
+        memcpy(data + (bit >> 3), &bits, 8)
+    return packed

@@ -1,0 +1,126 @@
+"""The index file, version 1: its writer, and the checks that it passes before anything reads it.
+
+All numbers are little-endian.
+
+    File     = Magic Version Checksum Size Contents Column*
+    Magic    = "FORETYPE"
+    Version  = u32
+    Checksum = u32                 CRC-32 of every byte after it
+    Size     = u64                 of the whole file
+    Contents = u32 JSON            its length, then `Contents` below
+    Column   = count unsigned numbers of `width` bits each, packed low bit first, then 8 bytes of padding.
+               Each starts at a multiple of 64 bytes; its offset counts from the first such place after Contents.
+
+Phrases lie end to end in `tokens`, best first. A place in `tokens` is a *position*: the position of a phrase's first
+token is both its name and its rank, and of two matches the one at the lower position is the better.
+
+    tokens         word << 2 | FIRST << 1 | LAST: the first token of a phrase, the last of a row
+
+A *word* is one spelling of one key, as it stands between two gaps. Words are numbered in key order.
+
+    word_key       where its key starts in `keys`; spellings of one key share it
+    word_accents   where its accents start in `accents`
+    word_flags     STARTS: typing may begin here
+    word_text      where its text starts in `texts`, and one more entry for the end
+    keys           code points of folded letters; each key ends with JOINT (a gap that need not be typed) or GAP
+    accents        a count n, then the accent bits of the first n letters
+    texts          UTF-8. A phrase is its words' texts joined, less the last byte.
+
+A *scope* is the whole index (number 0) or a category. Each has a stretch of `suffixes`, and a trie over it.
+
+    suffixes       later << position_bits | position, for each token that starts a word, sorted by the keys from there
+                   to the end of the row. `later` is 0 at the start of a row, so prefix matches have the lowest values.
+    minima         the least of each 16 suffixes, then the least of each 16 of those, and so on up to one
+    accent_masks   beside each of `minima`: bit 8 * i + b is set if letter i of a suffix below has an accent bit
+                   equal to b modulo 8, for the first 8 letters
+    scopes         for each scope: its first suffix, its end, and the link to its root
+    trie           Node = symbol << 1 | 1, followed by the node of that only child
+                        | n << 1, n symbols, n first suffixes, n links
+                   Link = place in `trie` << 1 | 1
+                        | hint << 1, for a bucket: a few suffixes, searched through their own words.
+                          Bit (s modulo 23) of the hint is set for each symbol s that can come next.
+    category_text  where each category's identity starts in `categories`, in sorted order, and one more for the end
+    categories     UTF-8
+
+What is known of a phrase is found by its position.
+
+    score_starts   the positions at which the score changes
+    scores         the score from there on, as the bits of a float64
+    data_phrases   the positions of the phrases that have data
+    data_starts    where each one's JSON starts in `data`, and one more for the end
+    data           UTF-8
+"""
+
+import struct
+import zlib
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import msgspec
+
+from foretype.errors import DamagedIndexError
+
+MAGIC = b"FORETYPE"
+VERSION = 1
+
+_HEADER = struct.Struct("<8sIIQI")
+_CHECKED_FROM = 16
+_ALIGNMENT = 64
+
+
+class Column(NamedTuple):
+    data: bytes | memoryview
+    length: int
+    width: int
+
+
+class Contents(msgspec.Struct):
+    phrases: int
+    language: str | None
+    columns: dict[str, tuple[int, int, int]]  # offset, count, width
+
+
+def write(phrases: int, language: str | None, columns: Mapping[str, Column]) -> bytearray:
+    places, end = {}, 0
+    for name, column in columns.items():
+        places[name] = (end, column.length, column.width)
+        end = _aligned(end + len(column.data))
+    contents = msgspec.json.encode(Contents(phrases, language, places))
+    start = _aligned(_HEADER.size + len(contents))
+
+    file = bytearray(start + end)
+    _HEADER.pack_into(file, 0, MAGIC, VERSION, 0, len(file), len(contents))
+    file[_HEADER.size : _HEADER.size + len(contents)] = contents
+    for name, column in columns.items():
+        offset = start + places[name][0]
+        file[offset : offset + len(column.data)] = column.data
+    _HEADER.pack_into(file, 0, MAGIC, VERSION, zlib.crc32(memoryview(file)[_CHECKED_FROM:]), len(file), len(contents))
+    return file
+
+
+def read(file: memoryview) -> tuple[Contents, dict[str, Column]]:
+    """Check a file and find its columns. Only the checksum takes time that grows with the file."""
+    if len(file) < _HEADER.size or file[: len(MAGIC)] != MAGIC:
+        raise DamagedIndexError("it is not a Foretype index")
+    _, version, expected, size, contents_size = _HEADER.unpack_from(file)
+    if version != VERSION:
+        raise DamagedIndexError(f"its format is version {version}, and this Foretype reads version {VERSION}")
+    if size != len(file):
+        raise DamagedIndexError(f"it has {len(file):,} bytes where it should have {size:,}")
+    if zlib.crc32(file[_CHECKED_FROM:]) != expected:
+        raise DamagedIndexError("its checksum is wrong")
+    try:
+        contents = msgspec.json.decode(file[_HEADER.size : _HEADER.size + contents_size], type=Contents)
+    except ValueError as error:
+        raise DamagedIndexError(f"its table of contents is unreadable ({error})") from None
+    body = file[_aligned(_HEADER.size + contents_size) :]
+    return contents, {name: Column(body[at:], count, width) for name, (at, count, width) in contents.columns.items()}
+
+
+def checksum(file: memoryview) -> int:
+    """The checksum that a file states."""
+    return int(_HEADER.unpack_from(file)[2])
+
+
+def _aligned(offset: int) -> int:
+    return -(-offset // _ALIGNMENT) * _ALIGNMENT

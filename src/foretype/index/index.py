@@ -1,0 +1,105 @@
+"""`Index`: the friendly face of the builder, the file and the kernels."""
+
+import mmap
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Self
+
+from foretype.errors import DamagedIndexError
+from foretype.files import replacing
+from foretype.index import format
+from foretype.index._hits import Suggestion
+from foretype.index._search import Search
+from foretype.index._tables import Tables
+from foretype.index.phrases import MAX_PHRASE_LENGTH, Phrase, PhraseSet
+from foretype.text import identity
+from foretype.text.languages import language_code
+
+MAX_TYPED_LENGTH = 256
+
+
+class Index:
+    """An immutable set of phrases that answers a keystroke in microseconds.
+
+    >>> index = Index.build([("áo thun nam", 900), ("thun lạnh", 5), ("áo khoác", 990)])
+    >>> [(s.text, s.match) for s in index.suggest("thun")]
+    [('thun lạnh', 'prefix'), ('áo thun nam', 'word')]
+
+    Suggestions come in tiers, and within a tier by weight. An index can't be changed: build another. Any number of
+    threads may share one, and processes that open the same file share its memory.
+    """
+
+    def __init__(self, file: bytes | bytearray | mmap.mmap) -> None:
+        """Use the bytes of an index file. Raises `DamagedIndexError` unless they are whole."""
+        self._file = memoryview(file).toreadonly()
+        contents, columns = format.read(self._file)
+        self._length = contents.phrases
+        self._tables = Tables(columns)
+        self._idle: list[Search] = []
+        self.language = contents.language
+
+    @classmethod
+    def build(cls, phrases: Iterable[Phrase | tuple[str, float] | str], language: str | None = None) -> Self:
+        """Index phrases. Spellings with one identity add up. Raises `ValueError` for one that can't be used."""
+        from foretype.index.builder import build  # brings NumPy, which a reader never needs
+
+        language = language_code(language)
+        merged = PhraseSet(
+            given if isinstance(given, Phrase) else Phrase(given) if isinstance(given, str) else Phrase(*given)
+            for given in phrases
+        )
+        return cls(build((phrase for _, phrase in merged.in_order()), language))
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str]) -> Self:
+        """Map a saved index, after checking it. Raises `DamagedIndexError` unless it is whole."""
+        with Path(path).open("rb") as file:
+            empty = os.fstat(file.fileno()).st_size == 0
+            try:
+                return cls(b"" if empty else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+            except DamagedIndexError as error:
+                raise DamagedIndexError(f"Can't open {path}: {error}.") from None
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        with replacing(Path(path)) as file:
+            file.write(self._file)
+
+    def __len__(self) -> int:
+        return self._length
+
+    @property
+    def size(self) -> int:
+        """Bytes in the file."""
+        return len(self._file)
+
+    @property
+    def checksum(self) -> int:
+        return format.checksum(self._file)
+
+    def suggest(
+        self,
+        typed: str,
+        limit: int = 10,
+        category: str | None = None,
+        *,
+        accept: Callable[[Suggestion], bool] | None = None,
+    ) -> list[Suggestion]:
+        """The best `limit` phrases for what was typed, of those in `category` that `accept` returns true for."""
+        if limit < 0:
+            raise ValueError(f"The limit must be 0 or more, not {limit}.")
+        scope = self._scope(category) if category else 0
+        if scope is None or len(typed) > MAX_TYPED_LENGTH:
+            return []
+        try:
+            search = self._idle.pop()
+        except IndexError:
+            search = Search(self._tables)
+        found = search.begin(typed, min(limit, self._length), scope, accept)
+        self._idle.append(search)
+        return found
+
+    def _scope(self, category: str) -> int | None:
+        if len(category) > MAX_PHRASE_LENGTH:
+            return None
+        return self._tables.scope(identity(category).encode(errors="surrogatepass"))

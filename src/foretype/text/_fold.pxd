@@ -1,0 +1,30 @@
+from libc.stdint cimport uint8_t, uint32_t
+
+cdef enum:  # as `characters.Kind`, and NO_GAP
+    LETTER = 0
+    DIGIT = 1
+    IDEOGRAPH = 2
+    ACCENT = 3
+    PUNCTUATION = 4
+    BREAK = 5
+    SPACE = 6
+    NO_GAP = 0
+
+cdef struct Letter:
+    uint32_t code
+    uint32_t accents
+    uint32_t start  # the characters of the text that it came from
+    uint32_t end
+    uint8_t kind  # LETTER, DIGIT or IDEOGRAPH; PUNCTUATION for a mark between digits
+    uint8_t gap  # the strongest of PUNCTUATION, BREAK and SPACE that came before it, or NO_GAP
+
+
+cdef class Folded:
+    cdef Letter* letters
+    cdef Py_ssize_t length
+    cdef Py_ssize_t capacity
+    cdef uint8_t trailing  # the gap after the last letter
+    cdef uint32_t trailing_mark  # its first character, if that is punctuation which another digit would make a letter
+
+    cdef int read(self, str text) except -1
+    cdef int _append(self, uint32_t code, uint8_t kind, uint8_t gap, uint32_t start, uint32_t end) except -1

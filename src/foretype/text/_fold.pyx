@@ -1,0 +1,112 @@
+"""Folds text into letters, each with its accents, the gap before it, and the place it came from.
+
+    "L’Été 1/2"  ->  l  (punctuation) e´  t  e´  (space) 1  /  (break) 2
+
+The builder, the typed input and the highlights all go through `Folded.read`, so they cannot disagree.
+"""
+
+from cpython.mem cimport PyMem_Calloc, PyMem_Free, PyMem_Realloc
+
+from unicodedata import normalize
+
+from foretype.text.characters import pieces
+
+cdef enum:
+    CODE_POINTS = 0x110000
+    LONG_VOWEL_MARK = 0x30FC
+    COUNT_BITS = 5  # the longest expansion, of U+FDFA, is 18 pieces
+
+cdef struct Piece:
+    uint32_t value
+    uint8_t kind
+
+# For each code point met so far, (its first piece + 1) << COUNT_BITS | how many. Untouched pages cost no memory.
+cdef uint32_t* known = <uint32_t*>PyMem_Calloc(CODE_POINTS, sizeof(uint32_t))
+cdef Piece* pool = NULL
+cdef size_t pool_length = 0, pool_capacity = 0
+
+if known == NULL:
+    raise MemoryError
+
+
+cdef uint32_t learn(Py_UCS4 char) except 0:
+    global pool, pool_length, pool_capacity
+    cdef list found = [(int(kind), value) for kind, value in pieces(char)]
+    cdef size_t first = pool_length
+    cdef Piece* grown
+    if pool_length + len(found) > pool_capacity:
+        grown = <Piece*>PyMem_Realloc(pool, (2 * pool_capacity + 1024) * sizeof(Piece))
+        if grown == NULL:
+            raise MemoryError
+        pool, pool_capacity = grown, 2 * pool_capacity + 1024
+    for kind, value in found:
+        pool[pool_length] = Piece(value, kind)
+        pool_length += 1
+    known[<uint32_t>char] = (first + 1) << COUNT_BITS | len(found)
+    return known[<uint32_t>char]
+
+
+cdef class Folded:
+    """A buffer of letters, to be used again and again."""
+
+    def __dealloc__(self):
+        PyMem_Free(self.letters)
+
+    cdef int read(self, str text) except -1:
+        """Fold `text`, which is in NFC."""
+        cdef uint32_t at = 0, entry, value, mark = 0
+        cdef uint8_t kind, gap = NO_GAP
+        cdef size_t first, index
+        cdef Letter* last
+        cdef Py_UCS4 char
+        self.length = 0
+        for char in text:
+            entry = known[<uint32_t>char] or learn(char)
+            first = (entry >> COUNT_BITS) - 1
+            for index in range(first, first + (entry & ((1 << COUNT_BITS) - 1))):
+                kind, value = pool[index].kind, pool[index].value
+                last = &self.letters[self.length - 1] if self.length else NULL
+                if value == LONG_VOWEL_MARK and kind == IDEOGRAPH and last and not gap and last.code < 128:
+                    kind, value = BREAK, c"-"  # what a Japanese keyboard makes of the hyphen in USB-C
+                if kind == ACCENT:
+                    if last and not gap:
+                        last.accents |= value
+                        last.end = at + 1
+                elif kind > ACCENT:
+                    if last:
+                        if not gap:
+                            mark = value if last.kind == DIGIT else 0
+                        gap = max(gap, kind)
+                else:
+                    if kind == DIGIT and mark and NO_GAP < gap < SPACE:
+                        self._append(mark, PUNCTUATION, NO_GAP, last.end - 1, last.end)
+                        if gap == PUNCTUATION:
+                            gap = NO_GAP
+                    self._append(value, kind, gap, at, at + 1)
+                    gap = NO_GAP
+            at += 1
+        self.trailing = gap
+        self.trailing_mark = mark if NO_GAP < gap < SPACE else 0
+        return 0
+
+    cdef int _append(self, uint32_t code, uint8_t kind, uint8_t gap, uint32_t start, uint32_t end) except -1:
+        cdef Letter* grown
+        if self.length == self.capacity:
+            grown = <Letter*>PyMem_Realloc(self.letters, (2 * self.capacity + 64) * sizeof(Letter))
+            if grown == NULL:
+                raise MemoryError
+            self.letters, self.capacity = grown, 2 * self.capacity + 64
+        self.letters[self.length] = Letter(code, 0, start, end, kind, gap)
+        self.length += 1
+        return 0
+
+
+def key(str text):
+    """The letters of `text` without their accents, and a space wherever it has a gap: "T-Shirt Đỏ" is "t shirt do"."""
+    cdef Folded folded = Folded()
+    cdef Letter letter
+    folded.read(normalize("NFC", text))
+    parts = []
+    for letter in folded.letters[:folded.length]:
+        parts.append(" " + chr(letter.code) if letter.gap else chr(letter.code))
+    return "".join(parts)
