@@ -1,5 +1,6 @@
-"""Writing a file so that a crash leaves the old one or the new one, and never a part of either."""
+"""Files that several processes use, any of which may be killed at any moment."""
 
+import fcntl
 import os
 import secrets
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ PARTIAL_SUFFIX = ".partial"
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write `path` anew. Whoever has the old file open or mapped keeps the old contents."""
+    """Write `path` anew, wholly or not at all. Whoever has the old file open or mapped keeps the old contents."""
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}{PARTIAL_SUFFIX}")
     try:
         with partial.open("xb") as file:
@@ -27,3 +28,11 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         os.fsync(folder)
     finally:
         os.close(folder)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Wait for, and hold, a lock between processes. The system frees it if the holder dies."""
+    with path.open("ab") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield

@@ -1,0 +1,79 @@
+"""What the benchmarks share: a corpus and its traces, one core for the contestant, and tables."""
+
+import argparse
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+FORETYPE = [sys.executable, "-m", "foretype"]
+CORES = sorted(os.sched_getaffinity(0))
+CONTESTANT_CORE, LOAD_CORE = CORES[0], CORES[-1]
+
+
+def arguments(description: str | None, *, opensearch: bool = False) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("corpus", type=Path, help="NAME.tsv (text, weight), with traces NAME.KIND.txt beside it")
+    if opensearch:
+        parser.add_argument("--opensearch", type=Path, required=True, help="an OpenSearch 2.19 folder, holding lib/")
+    return parser
+
+
+def phrases(corpus: Path) -> Iterator[tuple[str, int]]:
+    with corpus.open(encoding="utf-8", newline="\n") as rows:
+        next(rows)
+        for row in rows:
+            text, weight = row.split("\t")
+            yield text, int(weight)
+
+
+def trace_path(corpus: Path, kind: str) -> Path:
+    return corpus.with_suffix(f".{kind}.txt")
+
+
+def trace(corpus: Path, kind: str) -> list[str]:
+    return trace_path(corpus, kind).read_text(encoding="utf-8").removesuffix("\n").split("\n")
+
+
+def on_core(core: int, command: Sequence[object]) -> list[str]:
+    return ["taskset", "--cpu-list", str(core), *map(str, command)]
+
+
+@contextmanager
+def running(command: Sequence[object], **options: Any) -> Iterator["subprocess.Popen[str]"]:
+    with subprocess.Popen([str(word) for word in command], text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def wait_for(condition: Callable[[], object], seconds: float = 300) -> None:
+    """Until the condition is true, and no longer fails to connect."""
+    import httpx
+
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        try:
+            if condition():
+                return
+        except httpx.TransportError:
+            pass
+        time.sleep(0.05)
+    raise TimeoutError
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(map(str, row)) + " |")
+    print(flush=True)

@@ -1,0 +1,55 @@
+"""From a file to the first suggestion over HTTP, beside OpenSearch indexing the same phrases. Both have every core.
+
+OpenSearch is already running and has its request bodies made for it; Foretype starts from the file.
+"""
+
+import os
+import subprocess
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import harness
+import httpx
+import serving
+from peers import opensearch
+
+
+def timed_import(path: Path, data: str) -> tuple[float, float]:
+    """Seconds, and the peak memory in MB."""
+    start = time.perf_counter()
+    process = subprocess.Popen([*harness.FORETYPE, "import", path, "--data", data], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    assert process.returncode == 0, "the import failed"
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def main() -> None:
+    options = harness.arguments(__doc__, opensearch=True).parse_args()
+    typed = next(harness.phrases(options.corpus))[0][:2]
+
+    with tempfile.TemporaryDirectory() as data, ExitStack() as stack:
+        port = serving.start(stack, [*harness.FORETYPE, "serve", "--data", data, "--port"])
+        start = time.perf_counter()
+        _, memory = timed_import(options.corpus, data)
+        url = f"http://127.0.0.1:{port}/autocomplete"
+        harness.wait_for(lambda: httpx.get(url, params={"q": typed}, trust_env=False).json())
+        ours = time.perf_counter() - start
+
+    bodies = opensearch.bulk_bodies(harness.phrases(options.corpus))
+    with opensearch.node(options.opensearch) as http:
+        start = time.perf_counter()
+        opensearch.index(http, bodies)
+        assert opensearch.suggest(http, typed)
+        theirs = time.perf_counter() - start
+
+    harness.print_table(
+        ["Foretype, s", "OpenSearch, s", "Ratio", "Foretype's peak memory, MB"],
+        [[f"{ours:.1f}", f"{theirs:.1f}", f"{ours / theirs:.2f}", f"{memory:,.0f}"]],
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,17 @@
+-- For wrk: request, in a loop, the targets listed in the file named after `--`, and end with one line of JSON.
+local prepared, sent = {}, 0
+
+function init(arguments)
+  for target in io.lines(arguments[1]) do table.insert(prepared, wrk.format(nil, target)) end
+end
+
+function request()
+  sent = sent + 1
+  return prepared[(sent - 1) % #prepared + 1]
+end
+
+function done(summary, latency)
+  local errors = summary.errors
+  print(string.format('{"rate": %f, "p99": %f, "failed": %d}', summary.requests / summary.duration * 1e6,
+    latency:percentile(99) / 1e3, errors.connect + errors.read + errors.write + errors.status + errors.timeout))
+end

@@ -1,0 +1,21 @@
+"""The command line: one file for each command. Each imports what it needs when it runs, so `--help` is instant."""
+
+import errno
+import os
+import sys
+
+
+def main() -> None:
+    from foretype.cli.app import app
+    from foretype.errors import ForetypeError
+
+    try:
+        app(prog_name="foretype")
+    except ForetypeError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        place = f"{error.filename}: " if error.filename else ""
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        advice = " Free some space and try again. Nothing stored earlier is lost." if full else ""
+        sys.exit(f"Error: {place}{cause}.{advice}")

@@ -1,0 +1,39 @@
+"""The table of commands."""
+
+from typing import Annotated
+
+import typer
+
+from foretype.cli import build, demo, export, import_, rollback, serve, snapshots, suggest, verify
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+for command in (
+    demo.demo,
+    serve.serve,
+    import_.import_,
+    suggest.suggest,
+    build.build,
+    snapshots.snapshots,
+    rollback.rollback,
+    verify.verify,
+    export.export,
+):
+    app.command(command.__name__.rstrip("_"))(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"foretype {version('foretype')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _foretype(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Self-hosted search autocomplete. Start with `foretype demo`, or `foretype serve phrases.csv`."""

@@ -1,0 +1,39 @@
+import io
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from foretype.cli import options
+from foretype.cli.output import count
+from foretype.errors import ForetypeError
+
+
+def export(
+    file: Annotated[Path | None, typer.Argument(help="Where to write.  [default: standard output]")] = None,
+    format: Annotated[
+        Literal["csv", "tsv", "jsonl"] | None, typer.Option(help="[default: as the file's name says, or csv]")
+    ] = None,
+    data: options.Data = None,
+    collection: options.Collection = None,
+) -> None:
+    """Write out the phrases, best first, in a form that imports back unchanged."""
+    from foretype.control import export as exporting
+    from foretype.files import replacing
+
+    chosen = format or (file and file.suffix.lower().lstrip(".")) or "csv"
+    if chosen not in exporting.WRITERS:
+        raise ForetypeError(f"Can't export to a .{chosen} file. Name it .csv, .tsv or .jsonl, or give --format.")
+    if file and not file.parent.is_dir():
+        raise ForetypeError(f"Can't write {file}: the folder {file.parent} does not exist.")
+    with options.workspace(data, collection) as workspace:
+        if file is None:
+            exporting.export(workspace, sys.stdout, chosen)
+            return
+        with replacing(file) as raw:
+            # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
+            out = io.TextIOWrapper(raw, "utf-8" if chosen == "jsonl" else "utf-8-sig", newline="")
+            written = exporting.export(workspace, out, chosen)
+            out.detach()
+    print(f"Wrote {count(written, 'phrase')} to {file}.")

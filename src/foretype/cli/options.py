@@ -1,0 +1,43 @@
+"""Options that several commands take."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from foretype.control.workspace import Workspace
+
+Data = Annotated[Path | None, Option(metavar="DIR", help="The data folder.  [default: ./foretype-data]")]
+Collection = Annotated[
+    str | None, Option(metavar="NAME", help="An independent set of suggestions.  [default: default]")
+]
+Host = Annotated[str | None, Option(help="The address to listen on.  [default: 127.0.0.1]")]
+Port = Annotated[int | None, Option(help="The public port.  [default: 8080]")]
+
+Language = Annotated[
+    str | None, Option(metavar="CODE", help="The collection's language, such as vi, ja or zh. It is remembered.")
+]
+Columns = Annotated[
+    list[str] | None, Option("--column", metavar="ROLE=NAME", help="The column that plays a role, as in text=Keyword.")
+]
+Replace = Annotated[bool, Option("--replace", help="Remove what earlier imports of this kind brought.")]
+Format = Annotated[
+    str | None, Option(help="csv, tsv, json, jsonl, parquet, xlsx or lines, if the file's name doesn't say.")
+]
+Encoding = Annotated[str, Option(help="Of text files that have no byte order mark.")]
+DecimalMark = Annotated[str | None, Option(metavar="MARK", help="The decimal mark, . or , where 1,234 is ambiguous.")]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook that has several tables.")]
+
+
+@contextmanager
+def workspace(data: Path | None, collection: str | None, *, create: bool = False, **more: Any) -> Iterator["Workspace"]:
+    from foretype.cli.bars import progress_for_terminal
+    from foretype.control.workspace import open_workspace
+    from foretype.settings import load_settings
+
+    settings = load_settings(data=data, collection=collection, **more)
+    with open_workspace(settings, progress_for_terminal(), create=create) as opened:
+        yield opened

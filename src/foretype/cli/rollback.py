@@ -1,0 +1,24 @@
+from typing import Annotated
+
+import typer
+
+from foretype.cli import options
+from foretype.cli.output import print_published
+
+
+def rollback(
+    version: Annotated[int | None, typer.Argument(help="A snapshot to serve, and hold until `build`.")] = None,
+    data: options.Data = None,
+    collection: options.Collection = None,
+) -> None:
+    """Undo the last import, or serve an earlier snapshot."""
+    from foretype.control import importing, snapshots
+
+    with options.workspace(data, collection) as workspace:
+        if version is None:
+            undone, manifest = importing.undo_import(workspace)
+            print(f"Undid the import of {undone.files}.")
+            print_published(manifest)
+        else:
+            snapshots.hold(workspace, version)
+            print(f"Serving snapshot {version}, and holding it until `foretype build`. The store is unchanged.")

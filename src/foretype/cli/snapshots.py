@@ -1,0 +1,24 @@
+from foretype.cli import options
+from foretype.cli.output import print_table
+
+
+def snapshots(data: options.Data = None, collection: options.Collection = None) -> None:
+    """List the snapshots that are kept, newest first."""
+    from datetime import UTC, datetime
+
+    with options.workspace(data, collection) as workspace:
+        manifest = workspace.repository.manifest(workspace.collection)
+    print_table(
+        ["version", "state", "built (UTC)", "phrases", "bytes", "cause"],
+        [
+            (
+                snapshot.version,
+                "" if snapshot.version != manifest.base else "served, held" if manifest.held else "served",
+                f"{datetime.fromtimestamp(snapshot.created, UTC):%Y-%m-%d %H:%M:%S}",
+                f"{snapshot.phrases:,}",
+                f"{snapshot.size:,}",
+                snapshot.cause,
+            )
+            for snapshot in reversed(manifest.snapshots)
+        ],
+    )

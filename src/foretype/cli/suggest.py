@@ -1,0 +1,45 @@
+from typing import Annotated
+
+import typer
+
+from foretype.cli import options
+from foretype.cli.output import print_table
+from foretype.errors import DamagedIndexError, ForetypeError
+
+
+def suggest(
+    text: Annotated[str, typer.Argument(help="What a visitor has typed so far; '' for the empty box.")],
+    limit: Annotated[int, typer.Option(min=1, help="How many suggestions at most.")] = 10,
+    category: Annotated[str | None, typer.Option(help="Only phrases of this category.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the body of /api/v1/suggest, with scores.")] = False,
+    data: options.Data = None,
+    collection: options.Collection = None,
+) -> None:
+    """Show what typing TEXT suggests."""
+    from foretype.publish.follower import Served
+    from foretype.publish.repository import Repository
+    from foretype.settings import load_settings
+    from foretype.suggest import replies
+    from foretype.suggest.suggester import Suggester
+
+    if text != text.encode(errors="replace").decode():
+        raise ForetypeError("TEXT is not UTF-8. Set the terminal's encoding to UTF-8.")
+    settings = load_settings(data=data, collection=collection)
+    repository = Repository(settings.data)
+    snapshot = repository.manifest(settings.collection).served
+    if snapshot is None:
+        others = repository.collections()
+        advice = f"Give --collection one of: {', '.join(others)}." if others else "Run `foretype import FILE`."
+        raise ForetypeError(f"Nothing is published for collection {settings.collection!r} in {settings.data}. {advice}")
+    try:
+        served = Served(snapshot, repository.open(settings.collection, snapshot))
+    except DamagedIndexError as error:
+        raise ForetypeError(f"{error} Run `foretype build` to replace it.") from None
+
+    found = Suggester(served, settings.min_chars).suggest(text, limit, category)
+    if as_json:
+        typer.echo(replies.detailed_with_scores(text, found))
+    elif found:
+        print_table(["suggestion", "match", "score"], [(s.text, s.match, f"{s.score:.10g}") for s in found])
+    else:
+        typer.echo("No suggestions.", err=True)

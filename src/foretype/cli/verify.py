@@ -1,0 +1,15 @@
+import typer
+
+from foretype.cli import options
+
+
+def verify(data: options.Data = None, collection: options.Collection = None) -> None:
+    """Check the store and every snapshot for damage."""
+    from foretype.control import verify as checks
+
+    sound = True
+    with options.workspace(data, collection) as workspace:
+        for finding in checks.verify(workspace):
+            typer.echo(finding.message, err=not finding.sound)
+            sound &= finding.sound
+    raise typer.Exit(0 if sound else 1)

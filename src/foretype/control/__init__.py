@@ -1,0 +1,1 @@
+"""What the owner can do. The command line only parses, calls these, and prints."""

@@ -1,0 +1,46 @@
+"""A collection's phrases, best first, in a form that imports back unchanged."""
+
+import csv
+from collections.abc import Callable, Iterable
+from operator import attrgetter
+from typing import TextIO
+
+from msgspec import json
+
+from foretype.control.workspace import Workspace
+from foretype.index import Phrase
+from foretype.ingest.cells import from_list, from_number, from_text
+from foretype.store import imports, phrases
+
+
+def export(workspace: Workspace, out: TextIO, format: str) -> int:
+    with workspace.store.reading() as connection:
+        in_force = imports.in_force(imports.history(connection, workspace.collection))
+        stored = workspace.progress.track(phrases.read(connection, [batch.id for batch in in_force]), "Loading")
+        ranked = sorted((phrase for _, phrase in stored), key=attrgetter("weight"), reverse=True)
+    WRITERS[format](ranked, out)
+    return len(ranked)
+
+
+def _write_delimited(ranked: Iterable[Phrase], out: TextIO, separator: str) -> None:
+    # Text is always quoted: a spreadsheet set to another separator could otherwise find a formula inside a cell.
+    writer = csv.writer(out, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    out.write(separator.join(["text", "weight", "category", "readings", "url", "image"]) + "\n")
+    for phrase in ranked:
+        links = [from_text(str((phrase.data or {}).get(name, ""))) for name in ("url", "image")]
+        lists = [from_list(phrase.categories), from_list(phrase.readings)]
+        writer.writerow([from_text(phrase.text), from_number(phrase.weight), *lists, *links])
+
+
+def _write_json_lines(ranked: Iterable[Phrase], out: TextIO) -> None:
+    for phrase in ranked:
+        parts = {"category": phrase.categories, "readings": phrase.readings, **(phrase.data or {})}
+        record = {"text": phrase.text, "weight": phrase.weight} | {name: part for name, part in parts.items() if part}
+        out.write(json.encode(record).decode() + "\n")
+
+
+WRITERS: dict[str, Callable[[Iterable[Phrase], TextIO], None]] = {
+    "csv": lambda ranked, out: _write_delimited(ranked, out, ","),
+    "tsv": lambda ranked, out: _write_delimited(ranked, out, "\t"),
+    "jsonl": _write_json_lines,
+}

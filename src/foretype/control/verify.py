@@ -1,0 +1,30 @@
+"""Checking that what is on disk is whole."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from foretype.control.workspace import Workspace
+from foretype.errors import ForetypeError
+from foretype.store import imports
+
+
+class Finding(NamedTuple):
+    sound: bool
+    message: str
+
+
+def verify(workspace: Workspace) -> Iterator[Finding]:
+    workspace.store.check()
+    yield Finding(True, "The store is whole.")
+    manifest = workspace.repository.manifest(workspace.collection)
+    for snapshot in manifest.snapshots:
+        try:
+            workspace.repository.open(workspace.collection, snapshot)
+            yield Finding(True, f"Snapshot {snapshot.version} is whole.")
+        except ForetypeError as error:
+            advice = "Run `foretype build`." if snapshot == manifest.served else "It is not served, and can't be."
+            yield Finding(False, f"Snapshot {snapshot.version} is damaged. {error} {advice}")
+    with workspace.store.reading() as connection:
+        revision = imports.revision(connection, workspace.collection)
+    if manifest.served is None or (manifest.served.revision != revision and not manifest.held):
+        yield Finding(False, "The store has changes that are not published. Run `foretype build`.")

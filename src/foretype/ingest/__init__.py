@@ -1,0 +1,1 @@
+"""From users' files to rows for the store."""

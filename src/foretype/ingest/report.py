@@ -1,0 +1,26 @@
+"""What became of a file's rows."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass
+class FileReport:
+    path: Path
+    unit: str
+    columns: dict[str, str]  # the header's name for each role
+    ignored: list[str]
+    used: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)  # by reason
+    first_skipped: dict[str, int] = field(default_factory=dict)
+
+    def skip(self, row: int, reason: str) -> None:
+        self.skipped[reason] += 1
+        self.first_skipped.setdefault(reason, row)
+
+    def reasons(self) -> list[str]:
+        return [
+            f"{count:,} because {reason} ({'first at ' if count > 1 else ''}{self.unit} {self.first_skipped[reason]:,})"
+            for reason, count in self.skipped.most_common()
+        ]

@@ -1,0 +1,47 @@
+"""Reads a URL's query. In Python this costs as much as the look-up that it asks for."""
+
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_DecodeUTF8
+
+
+def parse_query(str query not None):
+    """Names and values, decoded as a browser encodes them; of two with one name, the first.
+
+    A % that starts no escape stands for itself. Raises `UnicodeError` if the bytes are not UTF-8.
+    """
+    cdef Py_ssize_t size, at = 0, length = 0
+    cdef const char* source = PyUnicode_AsUTF8AndSize(query, &size)
+    cdef char* decoded = <char*>PyMem_Malloc(size + 1)
+    cdef dict fields = {}
+    cdef str name = None, piece
+    cdef char byte
+    if decoded == NULL:
+        raise MemoryError
+    try:
+        while at <= size:
+            byte = source[at] if at < size else c"&"
+            at += 1
+            if byte == c"&" or (byte == c"=" and name is None):
+                piece, length = PyUnicode_DecodeUTF8(decoded, length, NULL), 0
+                if byte == c"=":
+                    name = piece
+                elif name is not None:
+                    fields.setdefault(name, piece)
+                    name = None
+                continue
+            if byte == c"+":
+                byte = c" "
+            elif byte == c"%" and at + 1 < size and digit(source[at]) >= 0 and digit(source[at + 1]) >= 0:
+                byte = digit(source[at]) << 4 | digit(source[at + 1])
+                at += 2
+            decoded[length] = byte
+            length += 1
+    finally:
+        PyMem_Free(decoded)
+    return fields
+
+
+cdef inline int digit(char hexadecimal) noexcept:
+    if c"0" <= hexadecimal <= c"9":
+        return hexadecimal - c"0"
+    return (hexadecimal | 32) - c"a" + 10 if c"a" <= hexadecimal | 32 <= c"f" else -1

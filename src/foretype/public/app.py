@@ -1,0 +1,170 @@
+"""The public port's routes, as an RSGI application. A keystroke touches only this process's memory."""
+
+import logging
+import re
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from granian.rsgi import HTTPProtocol, Scope
+from msgspec.json import encode
+
+from foretype.index import Suggestion
+from foretype.public import pages
+from foretype.public._query import parse_query
+from foretype.public.cache import ReplyCache
+from foretype.public.options import Options
+from foretype.publish.follower import Follower
+from foretype.publish.repository import Repository
+from foretype.suggest import replies
+from foretype.suggest.suggester import Suggester
+
+POLL_SECONDS = 0.25  # how late a worker can be to see a new manifest
+DEFAULT_LIMIT = 10
+
+Headers = list[tuple[str, str]]
+Render = Callable[[str, Sequence[Suggestion]], bytes]
+
+_JSON = "application/json"
+_NO_STORE = ("cache-control", "no-store")
+_NO_SNIFFING = ("x-content-type-options", "nosniff")
+_WHOLE_NUMBER = re.compile(r"\s*([-+]?)0*([0-9]+)\s*")
+
+log = logging.getLogger("foretype")
+
+
+class RequestError(Exception):
+    def __init__(self, status: int, cause: str) -> None:
+        self.status, self.cause = status, cause
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """All that replies are made from. A swap replaces it whole, so a reply can't be cached under the wrong snapshot."""
+
+    suggesters: dict[str, Suggester]
+    cache: ReplyCache | None
+
+
+class PublicApp:
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._default_limit = min(DEFAULT_LIMIT, options.max_limit)
+        self._origins = None if "*" in options.cors_origins else {each.rstrip("/") for each in options.cors_origins}
+        self._cors = [("access-control-allow-origin", "*") if self._origins is None else ("vary", "origin")]
+        self._cacheable = ("cache-control", f"public, max-age={options.cache_seconds}")
+        self._routes: dict[str, tuple[Render, Headers]] = {
+            path: (render, [("content-type", media_type), self._cacheable, *self._cors])
+            for path, render, media_type in (
+                ("/api/v1/autocomplete", replies.texts_with_query, _JSON),
+                ("/api/v1/suggest", replies.detailed, _JSON),
+                ("/autocomplete", replies.bare_texts, _JSON),
+                ("/opensearch", replies.opensearch, "application/x-suggestions+json"),
+            )
+        }
+        self._follower = Follower(Repository(options.data))
+        self._view = View({}, None)
+        self._stopping = threading.Event()
+
+    def __rsgi_init__(self, loop: object) -> None:
+        self._catch_up()
+        threading.Thread(target=self._follow, name="follower", daemon=True).start()
+
+    def __rsgi_del__(self, loop: object) -> None:
+        self._stopping.set()
+
+    async def __rsgi__(self, scope: Scope, protocol: HTTPProtocol) -> None:
+        path = scope.path
+        route = self._routes.get(path)
+        try:
+            if route is None or scope.method not in ("GET", "HEAD"):
+                status, headers, body = self._other(scope)
+            else:
+                view, query = self._view, scope.query_string
+                status, headers = 200, route[1]
+                if view.cache is None:
+                    body = self._suggest(view, query, route[0])
+                elif (cached := view.cache.get((path, query))) is None:
+                    body = self._suggest(view, query, route[0])
+                    view.cache.put((path, query), body)
+                else:
+                    body = cached
+        except RequestError as error:
+            status, headers, body = error.status, self._uncached(_JSON), encode({"error": error.cause})
+            if status == 405:
+                headers.append(("allow", "GET, HEAD, OPTIONS"))
+        if self._origins is not None and (origin := scope.headers.get("origin")) in self._origins:
+            headers = [*headers, ("access-control-allow-origin", origin)]
+        protocol.response_bytes(status, headers, body)
+
+    def _suggest(self, view: View, query: str, render: Render) -> bytes:
+        fields = _fields(query)
+        typed = fields.get("q", "")
+        suggester = view.suggesters.get(fields.get("collection") or self._options.collection)
+        if suggester is None:
+            suggester = view.suggesters[self._collection(view, fields)]
+        given = fields.get("limit") or fields.get("k")
+        limit = self._limit(given) if given else self._default_limit
+        return render(typed, suggester.suggest(typed, limit, fields.get("category")))
+
+    def _limit(self, given: str) -> int:
+        number = _WHOLE_NUMBER.fullmatch(given[:64])
+        if number is None:
+            raise RequestError(400, f"The limit must be a whole number, not {given[:64]!r}.")
+        return max(1, min(int(number[1] + number[2]), self._options.max_limit))
+
+    def _collection(self, view: View, fields: dict[str, str]) -> str:
+        name = (fields.get("collection") or self._options.collection).lower()
+        if name in view.suggesters:
+            return name
+        if name == self._options.collection:
+            raise RequestError(503, f"The collection {name!r} has no snapshot to serve yet.")
+        raise RequestError(404, f"There is no collection named {name[:64]!r}.")
+
+    def _other(self, scope: Scope) -> tuple[int, Headers, bytes]:
+        path = scope.path
+        if path not in self._routes and path not in ("/", "/healthz", "/readyz", "/opensearch.xml"):
+            raise RequestError(404, "There is no such route. Suggestions are at /api/v1/autocomplete?q=.")
+        if scope.method == "OPTIONS":
+            allowed = [("access-control-allow-methods", "GET"), ("access-control-allow-headers", "*")]
+            return 204, [*self._cors, *allowed, ("access-control-max-age", "86400")], b""
+        if scope.method not in ("GET", "HEAD"):
+            raise RequestError(405, f"{path} takes GET requests.")
+        if path == "/healthz":
+            return 200, self._uncached(_JSON), b'{"status":"ok"}'
+        if path == "/":
+            return 200, [*self._uncached("text/html; charset=utf-8"), *pages.DEMO_HEADERS], pages.demo()
+
+        fields = _fields(scope.query_string)
+        if path == "/readyz":
+            if fields.get("collection") or not self._view.suggesters:
+                self._collection(self._view, fields)
+            return 200, self._uncached(_JSON), b'{"status":"ready"}'
+        address = self._options.public_url or f"{scope.scheme}://{scope.headers.get('host') or scope.server}"
+        description = pages.opensearch(address, self._collection(self._view, fields), self._options.search_url)
+        return 200, self._uncached("application/opensearchdescription+xml"), description
+
+    def _uncached(self, media_type: str) -> Headers:
+        return [("content-type", media_type), _NO_STORE, _NO_SNIFFING, *self._cors]
+
+    def _follow(self) -> None:
+        while not self._stopping.wait(POLL_SECONDS):
+            try:
+                self._catch_up()
+            except Exception:  # whatever it was, a worker that stops following would serve stale lists for ever
+                log.exception("Could not read the repository.")
+
+    def _catch_up(self) -> None:
+        if self._follower.poll():
+            options = self._options
+            self._view = View(
+                {name: Suggester(served, options.min_chars) for name, served in self._follower.served.items()},
+                ReplyCache(options.reply_cache_mb << 20) if options.reply_cache_mb else None,
+            )
+
+
+def _fields(query: str) -> dict[str, str]:
+    try:
+        return parse_query(query)
+    except UnicodeError:
+        raise RequestError(400, "The query is not UTF-8. Encode the text as UTF-8, then percent-encode it.") from None

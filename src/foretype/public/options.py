@@ -1,0 +1,17 @@
+"""The settings that a worker needs, in a form that it can load without importing the settings library."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Options:
+    data: Path
+    collection: str
+    min_chars: int
+    max_limit: int
+    cache_seconds: int
+    reply_cache_mb: int
+    cors_origins: tuple[str, ...]
+    public_url: str
+    search_url: str

@@ -1,0 +1,75 @@
+"""Runs the public port's workers until told to stop."""
+
+import multiprocessing
+import os
+import signal
+import socket
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from granian.constants import HTTPModes, Interfaces, Loops
+from granian.log import LogLevels
+from granian.server import Server
+
+from foretype.errors import ForetypeError
+
+STOP_SECONDS = 5  # for a worker to finish the requests in hand before it is killed
+MAX_CONNECTIONS = 16_384  # for each worker. granian counts idle ones too, and browsers keep theirs open.
+
+_LOGGING = {
+    "loggers": {
+        "_granian": {"handlers": ["console"], "propagate": False},
+        "foretype": {"handlers": ["console"], "level": "INFO", "propagate": False},
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "generic", "stream": "ext://sys.stderr"}},
+}
+
+
+def check_port(host: str, port: int, option: str = "--port") -> None:
+    """granian shares its port with any process that asks, so a second server would silently take half the requests."""
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
+        raise ForetypeError(f"Can't listen on {host}:{port}: {cause}. Choose another {option} or --host.") from None
+
+
+def run(make_app: Callable[[], Any], host: str, port: int, workers: int) -> None:
+    """Serve until SIGTERM or SIGINT. `make_app` is pickled, and called in each worker."""
+    # A forked worker would start with all that this process has loaded, and with the locks of threads that it lacks.
+    multiprocessing.set_start_method("spawn", force=True)
+    server = Server(
+        "foretype",
+        address=host if ":" in host else socket.gethostbyname(host),
+        port=port,
+        interface=Interfaces.RSGI,
+        workers=workers,
+        loop=Loops.uvloop,
+        http=HTTPModes.http1,
+        websockets=False,
+        backlog=4096,
+        backpressure=MAX_CONNECTIONS,
+        respawn_failed_workers=True,
+        workers_kill_timeout=STOP_SECONDS,
+        log_level=LogLevels.error,
+        log_dictconfig=_LOGGING,
+    )
+    server.serve(target_loader=partial(_load, make_app), wrap_loader=False)
+
+
+def stop_with_parent() -> None:
+    """Have this process get SIGTERM when the one that started it dies, however it dies."""
+
+    def watch(parent: multiprocessing.process.BaseProcess) -> None:
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    if parent := multiprocessing.parent_process():
+        threading.Thread(target=watch, args=(parent,), name="parent", daemon=True).start()
+
+
+def _load(make_app: Callable[[], Any]) -> Any:
+    stop_with_parent()
+    return make_app()

@@ -1,0 +1,53 @@
+"""What a collection serves now, and which snapshots it could go back to."""
+
+import msgspec
+
+from foretype.errors import ForetypeError
+
+FORMAT = 1
+
+
+class DamagedManifestError(ForetypeError):
+    pass
+
+
+class Snapshot(msgspec.Struct, frozen=True):
+    version: int
+    file: str
+    size: int
+    checksum: int
+    phrases: int
+    revision: int  # of the store, when it was read
+    created: float
+    cause: str
+
+
+class Manifest(msgspec.Struct, frozen=True):
+    format: int = FORMAT
+    base: int | None = None  # the version of the snapshot that is served
+    held: bool = False  # by a rollback to that version: only `build` moves it on
+    snapshots: tuple[Snapshot, ...] = ()  # oldest first
+
+    def snapshot(self, version: int | None) -> Snapshot | None:
+        return next((snapshot for snapshot in self.snapshots if snapshot.version == version), None)
+
+    @property
+    def served(self) -> Snapshot | None:
+        return self.snapshot(self.base)
+
+
+class _Format(msgspec.Struct):
+    format: int
+
+
+def encode(manifest: Manifest) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
+
+
+def decode(content: bytes, where: object) -> Manifest:
+    try:
+        if msgspec.json.decode(content, type=_Format).format > FORMAT:
+            raise ForetypeError(f"{where} was written by a newer Foretype, and is untouched. Upgrade Foretype.")
+        return msgspec.json.decode(content, type=Manifest)
+    except ValueError as error:
+        raise DamagedManifestError(f"{where} is damaged ({error}). Run `foretype build` to write it again.") from None

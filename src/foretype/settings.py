@@ -1,0 +1,83 @@
+"""Every setting, with its default and its help. `docs/settings.md` is checked against this table."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import (
+    BaseSettings,
+    NoDecode,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    TomlConfigSettingsSource,
+)
+
+from foretype.errors import ForetypeError
+from foretype.names import collection_name
+
+SETTINGS_FILE = "foretype.toml"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="FORETYPE_", toml_file=SETTINGS_FILE, extra="forbid", frozen=True)
+
+    data: Path = Field(Path("foretype-data"), description="The folder that holds the store and the snapshots.")
+    collection: str = Field("default", description="The collection that a command, or a request naming none, uses.")
+    host: str = Field("127.0.0.1", description="The public port's address. `0.0.0.0` opens it to other machines.")
+    port: int = Field(8080, ge=1, le=65535, description="The public port.")
+    workers: int = Field(
+        1, ge=1, le=256, description="Processes that answer keystrokes. They share the index's memory."
+    )
+    min_chars: int = Field(1, ge=1, description="Shorter input gets an empty list. A CJK character counts as two.")
+    max_limit: int = Field(10, ge=1, le=1000, description="The most suggestions that a request can ask for.")
+    cache_seconds: int = Field(5, ge=0, description="How long browsers and CDNs may keep a reply.")
+    reply_cache_mb: int = Field(16, ge=0, description="Memory for hot replies, in each worker. 0 turns that cache off.")
+    cors_origins: Annotated[tuple[str, ...], NoDecode] = Field(
+        ("*",), description="The sites whose pages may call the public port, such as `https://shop.example`."
+    )
+    public_url: str = Field("", description="The public port's address as browsers see it, if behind a proxy.")
+    search_url: str = Field(
+        "", description="Your results page, with `{searchTerms}` for the text, for `/opensearch.xml`."
+    )
+    keep_snapshots: int = Field(5, ge=2, description="How many snapshots of each collection are kept to roll back to.")
+
+    @field_validator("collection")
+    @classmethod
+    def _collection(cls, name: str) -> str:
+        return collection_name(name)
+
+    @field_validator("cors_origins", mode="before")
+    @classmethod
+    def _comma_separated(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls)
+
+
+def load_settings(**options: Any) -> Settings:
+    """Options that were given, over `FORETYPE_*` variables, over the settings file, over the defaults."""
+    try:
+        return Settings(**{name: value for name, value in options.items() if value is not None})
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise ForetypeError(f"{SETTINGS_FILE} is not valid TOML in UTF-8: {error}.") from None
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = str(fault["loc"][0])
+        if fault["type"] == "extra_forbidden":
+            known = ", ".join(Settings.model_fields)
+            raise ForetypeError(f"{SETTINGS_FILE} has an unknown setting, {name}. The settings are: {known}.") from None
+        where = f"--{name.replace('_', '-')}" if options.get(name) is not None else None
+        raise ForetypeError(
+            f"The setting {name} can't be {fault['input']!r}: {fault['msg'].removeprefix('Value error, ')}. "
+            f"Change {where or f'FORETYPE_{name.upper()}, or {name} in {SETTINGS_FILE}'}."
+        ) from None

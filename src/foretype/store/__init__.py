@@ -1,0 +1,5 @@
+"""The store is the truth: everything that is served is derived from it, and can be built again."""
+
+from foretype.store.database import Store
+
+__all__ = ["Store"]

@@ -1,0 +1,105 @@
+"""Opening the store, bringing its tables up to date, and its two kinds of transaction."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from sqlalchemy import URL, Connection, Table, create_engine, inspect, text
+from sqlalchemy.exc import DBAPIError
+
+from foretype.errors import ForetypeError
+from foretype.files import locked
+from foretype.store.schema import REVISION
+
+FILE_NAME = "foretype.db"
+LOCK_WAIT_SECONDS = 60  # writers keep their transactions far shorter than this
+
+
+class StoreError(ForetypeError):
+    """The database failed. The transaction under way was undone."""
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self.path = folder / FILE_NAME
+        self._engine = create_engine(URL.create("sqlite", database=str(self.path)), creator=self._connect)
+        with locked(folder / f"{FILE_NAME}.lock"):
+            self._migrate()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """One unchanging view of the store, for however long. It keeps no writer waiting."""
+        with self._transaction("BEGIN") as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """The only writer until it ends, so keep it short. What it wrote is on disk when it returns."""
+        with self._transaction("BEGIN IMMEDIATE") as connection:
+            yield connection
+
+    def check(self) -> None:
+        """Read the whole database, and raise `StoreError` if it is damaged."""
+        with self.reading() as connection:
+            verdict = connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar()
+        if verdict != "ok":
+            raise StoreError(f"The store {self.path} is damaged ({verdict}). Restore it from a backup.")
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self.path, LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA journal_size_limit = 67108864")
+        return connection
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Connection]:
+        try:
+            with self._engine.begin() as connection:
+                connection.exec_driver_sql(begin)
+                yield connection
+        except (DBAPIError, sqlite3.Error) as error:
+            cause = error.orig if isinstance(error, DBAPIError) else error
+            raise StoreError(f"The store {self.path} failed: {cause}. {_way_out(cause)}") from error
+
+    def _migrate(self) -> None:
+        with self.reading() as connection:
+            versioned = inspect(connection).has_table("alembic_version")
+            found = connection.scalar(text("SELECT version_num FROM alembic_version")) if versioned else ""
+        if found == REVISION:
+            return
+        if found > REVISION:
+            raise ForetypeError(f"{self.path} was written by a newer Foretype, and is untouched. Upgrade Foretype.")
+
+        from alembic import command, config  # slow to import, and seldom needed
+
+        setup = config.Config()
+        setup.set_main_option("script_location", "foretype.store:migrations")
+        with self.writing() as connection:
+            setup.attributes["connection"] = connection
+            command.upgrade(setup, "head")
+
+
+def insert_rows(connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:
+    """Insert whole rows, as tuples in the table's order: several times faster than as dictionaries."""
+    connection.exec_driver_sql(str(table.insert().compile(connection)), [tuple(row) for row in rows])
+
+
+def _way_out(cause: BaseException | None) -> str:
+    name = getattr(cause, "sqlite_errorname", "")
+    if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+        return "The disk may be full: free some space and try again. Nothing stored earlier is lost."
+    if name.startswith("SQLITE_BUSY"):
+        return "Another program is holding it: close that, and try again."
+    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        return "Restore it from a backup."
+    return "Check that this user may write to its folder."

@@ -1,0 +1,84 @@
+"""Real `foretype` processes for tests."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import httpx
+import psutil
+
+FORETYPE = [sys.executable, "-m", "foretype"]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def eventually(condition, seconds=30):
+    """The condition's first true value. The time limit only stops a hang: speed is for the benchmarks."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return value
+
+
+class Server:
+    def __init__(self, folder, command, words, settings):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._log = folder / f"server-{self.port}.log"
+        environment = os.environ | {f"FORETYPE_{name.upper()}": str(value) for name, value in settings.items()}
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*FORETYPE, command, "--port", str(self.port), *map(str, words)],
+                cwd=folder,
+                env=environment,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        self.http = httpx.Client(base_url=self.url, trust_env=False, timeout=30)
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def wait_until_ready(self):
+        def ready():
+            assert self.process.poll() is None, self.log
+            return "Type at" in self.log
+
+        eventually(ready, 60)
+        return self
+
+    def texts(self, typed="", **parameters):
+        reply = self.http.get("/api/v1/autocomplete", params={"q": typed, **parameters})
+        assert reply.status_code == 200, reply.text
+        return reply.json()["suggestions"]
+
+    def raw(self, target):
+        """The status for a request target that no HTTP client would send."""
+        with socket.create_connection(("127.0.0.1", self.port), timeout=30) as connection:
+            connection.sendall(b"GET " + target + b" HTTP/1.1\r\nHost: shop\r\nConnection: close\r\n\r\n")
+            return int(connection.makefile("rb").readline().split()[1])
+
+    def workers(self):
+        """The processes that listen on the public port."""
+        found = []
+        for child in psutil.Process(self.process.pid).children(recursive=True):
+            with suppress(psutil.Error):
+                if any(c.status == "LISTEN" and c.laddr.port == self.port for c in child.net_connections()):
+                    found.append(child)
+        return found
+
+    def close(self):
+        self.http.close()
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
