@@ -1,4 +1,4 @@
-"""`Index.suggest` beside Lucene's suggesters, on one core, in alternation; then the slowest inputs, size and opening."""
+"""`Index.suggest` beside Lucene's suggesters, in alternation on one core; the slowest inputs; size and opening."""
 
 import os
 import random

@@ -1,4 +1,4 @@
-"""Requests a second from one worker on one core, beside granian returning a constant. wrk loads it from another core."""
+"""Requests a second from one worker on one core, beside granian returning a constant. wrk has another core."""
 
 import json
 import os

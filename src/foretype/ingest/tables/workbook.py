@@ -26,7 +26,7 @@ def open_workbook(path: Path, options: ReadOptions) -> Table:
             names = ", ".join(book.sheet_names)
             raise UnreadableError(path, f"it has no sheet named {options.sheet!r}. Give --sheet one of: {names}.")
         sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             for name in ([options.sheet] if options.sheet else book.sheet_names)
         }
     except CalamineError as error:
