@@ -4,7 +4,7 @@ It shares with the product only the table of what each character means, and the 
 """
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 from unicodedata import normalize
 
 from foretype.text import identity
@@ -81,12 +81,19 @@ def matches_at(letters, start, typed, trailing, with_accents):
 
 
 def place(letters, typed, with_accents):
-    """0 for a prefix match, 1 for a word match, or None."""
+    """0 for a prefix match, 1 for a word match, 2 for one in any order, or None."""
     ours, trailing = typed
     starts = [at for at in word_starts(letters) if matches_at(letters, at, ours, trailing, with_accents)]
     if starts:
         return min(starts[0], 1)
-    return None
+    cuts = [0, *(at for at, letter in enumerate(ours) if letter.gap == Kind.SPACE), len(ours)]
+    choices = []
+    for first, end in pairwise(cuts):
+        ending = trailing if end == len(ours) else [(Kind.SPACE, " ")]
+        starts = [at for at in word_starts(letters) if matches_at(letters, at, ours[first:end], ending, with_accents)]
+        choices.append([set(range(at, at + end - first)) for at in starts])
+    apart = any(sum(map(len, chosen)) == len(set().union(*chosen)) for chosen in product(*choices))
+    return 2 if apart else None
 
 
 class FullScan:

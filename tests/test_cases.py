@@ -7,7 +7,7 @@ import pytest
 
 from foretype import Index, Phrase
 
-GROUPS = ("basic",)
+GROUPS = ("basic", "typing")
 
 
 def cases(name):

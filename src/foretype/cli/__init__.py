@@ -1,6 +1,7 @@
 """The command line: one file for each command. Each imports what it needs when it runs, so `--help` is instant."""
 
 import errno
+import io
 import os
 import sys
 
@@ -9,6 +10,8 @@ def main() -> None:
     from foretype.cli.app import app
     from foretype.errors import ForetypeError
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
         app(prog_name="foretype")
     except ForetypeError as error:

@@ -142,3 +142,16 @@ cdef inline bint next_child(
         high = first_from(tables, cursor, symbol[0] + 1, low + 1, high - 1)
     done[0] = high - cursor.low
     return descend(cursor, symbol[0], low, high, UNKNOWN_BUCKET, child)
+
+
+cdef inline uint32_t skip_to(Tables tables, const Cursor* cursor, uint32_t symbol) noexcept:
+    """The `done` at which `next_child` gives `symbol` or a later one, for a stored node that has several children."""
+    cdef uint64_t place = cursor.link >> 1
+    cdef uint32_t low = 0, high = get(&tables.trie, place) >> 1, middle
+    while low < high:
+        middle = (low + high) >> 1
+        if get(&tables.trie, place + 1 + middle) < symbol:
+            low = middle + 1
+        else:
+            high = middle
+    return low

@@ -8,6 +8,9 @@ cdef enum:  # the values of `Suggestion.tier`, best first
     WORD = 1
     ANY_ORDER = 2
     ACCENT = 3  # and the next two: the first three again
+    INFIX = 6
+    RESPELT = 7  # and the next five: the first six again
+    ONE_EDIT = 13  # the first three again, for each number of edits
 
 cdef struct Span:  # a stretch of a phrase that matched: `letters` of them, from `skipped` letters into a token
     uint32_t position

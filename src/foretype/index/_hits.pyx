@@ -7,13 +7,13 @@ from libc.string cimport memcpy, memset
 
 from msgspec.json import decode
 
-from foretype.index._tables cimport key_length, phrase_at, word_at
+from foretype.index._tables cimport ALIAS, READING, get, key_length, phrase_at, row_at, word_at
 from foretype.text._fold cimport Folded
 
 cdef enum:
     FIRST_SLOTS = 64
 
-cdef tuple MATCH_NAMES = ("prefix", "word", "any-order", "accent", "accent", "accent")
+cdef tuple MATCH_NAMES = ("prefix", "word", "any-order", "accent", "accent", "accent", "infix")
 
 
 @cython.final
@@ -31,7 +31,7 @@ cdef class Suggestion:
 
     @property
     def match(self):
-        return MATCH_NAMES[self.tier]
+        return MATCH_NAMES[self.tier] if self.tier < RESPELT else "corrected"
 
     @property
     def score(self):
@@ -59,7 +59,7 @@ cdef class Suggestion:
         apart = []
         for start, end in sorted(marks):
             if apart and start <= apart[len(apart) - 1][1]:
-                start = apart.pop()[0]
+                start, end = apart[len(apart) - 1][0], max(end, apart.pop()[1])
             apart.append((start, end))
         return apart
 
@@ -78,11 +78,25 @@ cdef tuple parts(suggestion):
 
 
 cdef int mark(Suggestion suggestion, Folded folded, Span span, list marks) except -1:
-    cdef Py_ssize_t first = span.skipped, end
-    cdef uint32_t position
-    for position in range(suggestion.phrase, span.position):
-        first += key_length(suggestion.tables, word_at(suggestion.tables, position))
-    end = min(first + span.letters, folded.length)
+    """Add the stretch of the text that a span covers. A reading covers its whole character; an alias, all the text."""
+    cdef Tables tables = suggestion.tables
+    cdef uint32_t row = row_at(tables, span.position), position, word, length
+    cdef Py_ssize_t first = 0, end, remaining = span.skipped + span.letters
+    for position in range(row, span.position):
+        first += key_length(tables, word_at(tables, suggestion.phrase + position - row))
+    end, position = first, span.position
+    while remaining > 0 and position < tables.tokens.length:
+        word = word_at(tables, position)
+        length = key_length(tables, word)
+        if get(&tables.word_flags, word) & READING:
+            end += key_length(tables, word_at(tables, suggestion.phrase + position - row))
+        else:
+            end += min(length, remaining)
+        remaining -= max(length, 1)
+        position += 1
+    first, end = first + span.skipped, min(end, folded.length)
+    if get(&tables.word_flags, word_at(tables, row)) & ALIAS:
+        first, end = 0, folded.length
     if first < end:
         marks.append((folded.letters[first].start, folded.letters[end - 1].end))
     return 0

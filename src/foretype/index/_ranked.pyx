@@ -3,54 +3,83 @@
 A range is covered by a few blocks of the tree of minima. A heap holds the blocks by their least value; taking the top
 either yields a suffix or opens the block below it. So each result costs a few dozen reads, however wide the range, and
 the caller may reject as many as it likes.
+
+Typed accents can rule out nearly all of a range. The masks skip most such blocks unopened, but they are only a summary.
+When too many suffixes have failed, the matches are taken from the inverted lists of the words that do have the accent.
+Some are then yielded a second time.
 """
 
+cimport cython
 from cpython.mem cimport PyMem_Free
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int64_t
 
 from foretype.index._growth cimport reserve
-from foretype.index._tables cimport FAN, FAN_BITS, MAX_LEVELS, Column, Tables, get, lowest_bit, prefetch
-from foretype.index._walk cimport has_accents
+from foretype.index._patterns cimport Pattern, Words, fits
+from foretype.index._tables cimport (
+    FAN,
+    FAN_BITS,
+    MAX_LEVELS,
+    Column,
+    Tables,
+    get,
+    in_scope,
+    lowest_bit,
+    phrase_at,
+    prefetch,
+    reading_mask,
+    row_at,
+)
+from foretype.index._walk cimport grants, satisfies
 
 cdef enum:
     WHOLE_BLOCK = 0xFFFF
     # Accents are checked on a suffix when its turn comes, until this many have failed; from then on, on a whole block
     # when it is opened, which wastes checks where most pass and saves work on the heap where most fail.
     PATIENCE = 24
+    PRICE_LISTS_AFTER = 1500  # failures; pricing reads the dictionary, so it is not worth doing for a few
+    POSTINGS_A_REJECTION = 4  # read from a list in the time that it takes to reject one suffix
 
 
+@cython.final
 cdef class Ranked:
-    def __cinit__(self, Walker walker):
-        self.walker = walker
+    def __cinit__(self, Patterns patterns):
+        self.patterns, self.walker = patterns, patterns.walker
 
     def __dealloc__(self):
         PyMem_Free(self.heap)
 
-    cdef int start(self, size_t first_range, bint with_accents) except -1:
-        """Begin on the walker's ranges from `first_range` on; `with_accents`, on those suffixes that have them."""
-        cdef uint32_t source, low, high
-        cdef uint8_t level
+    cdef int start(self, uint64_t scope, bint with_accents) except -1:
+        """Begin on the walker's ranges; `with_accents`, on those of their suffixes that have the typed ones."""
+        cdef uint32_t source
         self.count = self.rejected = 0
-        self.with_accents = with_accents
-        for source in range(first_range, self.walker.range_count):
-            low, high = self.walker.ranges[source].path.cursor.low, self.walker.ranges[source].path.cursor.high
-            for level in range(MAX_LEVELS):
-                if low >= high:
-                    break
-                if low >> FAN_BITS == (high - 1) >> FAN_BITS:
-                    self._open(source, level, low >> FAN_BITS, ((1 << (high - low)) - 1) << low % FAN)
-                    break
-                if low % FAN:
-                    self._open(source, level, low >> FAN_BITS, WHOLE_BLOCK << low % FAN & WHOLE_BLOCK)
-                if high % FAN:
-                    self._open(source, level, high >> FAN_BITS, (1 << high % FAN) - 1)
-                low, high = (low >> FAN_BITS) + (low % FAN != 0), high >> FAN_BITS
+        self.scope, self.with_accents, self.tolerated, self.priced = scope, with_accents, PRICE_LISTS_AFTER, False
+        for source in range(self.walker.range_count):
+            self._cover(source)
+        return 0
+
+    cdef int _cover(self, uint32_t source) except -1:
+        cdef uint32_t low = self.walker.ranges[source].path.cursor.low
+        cdef uint32_t high = self.walker.ranges[source].path.cursor.high
+        cdef uint8_t level
+        for level in range(MAX_LEVELS):
+            if low >= high:
+                break
+            if low >> FAN_BITS == (high - 1) >> FAN_BITS:
+                return self._open(source, level, low >> FAN_BITS, ((1 << (high - low)) - 1) << low % FAN)
+            if low % FAN:
+                self._open(source, level, low >> FAN_BITS, WHOLE_BLOCK << low % FAN & WHOLE_BLOCK)
+            if high % FAN:
+                self._open(source, level, high >> FAN_BITS, (1 << high % FAN) - 1)
+            low, high = (low >> FAN_BITS) + (low % FAN != 0), high >> FAN_BITS
         return 0
 
     cdef bint advance(self) except -1:
         cdef Tables tables = self.walker.tables
         cdef Block top
         while self.count:
+            if self.rejected > self.tolerated:
+                self._turn_to_lists()
+                continue
             top = self.heap[0]
             self.heap[0].remaining ^= 1 << top.slot
             if self.heap[0].remaining:
@@ -65,7 +94,7 @@ cdef class Ranked:
             self.position = top.least & tables.position_mask
             self.later = top.least >> tables.position_bits
             self.found = self.walker.ranges + top.source
-            if not self.with_accents or has_accents(self.walker, self.found, self.position):
+            if satisfies(self.walker, self.found, self.position, self.with_accents):
                 return True
             self.rejected += 1
         return False
@@ -73,24 +102,81 @@ cdef class Ranked:
     cdef int _open(self, uint32_t source, uint8_t level, uint32_t number, uint32_t remaining) except -1:
         cdef Tables tables = self.walker.tables
         cdef const Range* found = self.walker.ranges + source
-        cdef uint64_t first = <uint64_t>number << FAN_BITS, wanted = found.path.mask
-        cdef uint32_t slot
-        if self.with_accents and level and wanted:
+        cdef uint64_t first = <uint64_t>number << FAN_BITS
+        cdef uint64_t wanted = reading_mask(found.path.first_character) | (found.path.mask if self.with_accents else 0)
+        cdef uint32_t position
+        cdef int slot
+        if level and wanted:
             for slot in range(FAN):
                 if wanted & ~get(&tables.accent_masks, tables.level_start[level] + first + slot):
                     remaining &= ~(1 << slot)
-        elif self.with_accents and not level and self.rejected > PATIENCE:
+        elif not level and self.rejected > PATIENCE:
             for slot in range(FAN):
                 prefetch(&tables.tokens, get(&tables.suffixes, first + slot) & tables.position_mask)
             for slot in range(FAN):
-                if not has_accents(self.walker, found, get(&tables.suffixes, first + slot) & tables.position_mask):
+                position = get(&tables.suffixes, first + slot) & tables.position_mask
+                if not satisfies(self.walker, found, position, self.with_accents):
                     remaining &= ~(1 << slot)
+                    self.rejected += 1
         if not remaining:
             return 0
-
         cdef Block block = Block(0, number, source, remaining, level, 0)
-        cdef size_t place = self.count
         self._find_least(&block)
+        return self._push(block)
+
+    cdef int _turn_to_lists(self) except -1:
+        """The first time, only find what the lists would cost, and go on until about as much has been spent."""
+        cdef uint64_t postings = 0, cost, least
+        cdef uint32_t source, index, rarest = 0
+        cdef const Range* found
+        self.patterns.derive(0)
+        if self.priced:
+            self.count = 0
+        for source in range(self.walker.range_count):
+            found, least = self.walker.ranges + source, <uint64_t>-1
+            for index in range(found.first_want, found.first_want + found.path.wants):
+                cost = self._read_lists(source, self.walker.wants + index, False)
+                if cost < least:
+                    least, rarest = cost, index
+            if least // POSTINGS_A_REJECTION >= found.path.cursor.high - found.path.cursor.low:
+                if self.priced:
+                    self._cover(source)
+            elif self.priced:
+                self._read_lists(source, self.walker.wants + rarest, True)
+            else:
+                postings += least
+        self.tolerated = <uint64_t>-1 if self.priced else postings // POSTINGS_A_REJECTION
+        self.priced = True
+        return 0
+
+    cdef int64_t _read_lists(self, uint32_t source, const Want* want, bint push) except -1:
+        """Count the postings of the lists that have a word which grants `want`; `push` the matches among them."""
+        cdef Tables tables = self.walker.tables
+        cdef const Pattern* pattern = self.patterns.patterns + source
+        cdef Words words = self.patterns.words[pattern.start + min(want.token, pattern.tokens - 1)]
+        cdef uint64_t word, number, previous = <uint64_t>-1, start, end, at, total = 0
+        cdef uint32_t position, value
+        for word in range(words.first, min(words.last + 1, tables.word_key.length)):
+            if not grants(tables, word, want, self.with_accents) or get(&tables.word_list, word) == previous:
+                continue
+            number = previous = get(&tables.word_list, word)
+            end = min(get(&tables.list_starts, number + 1), tables.postings.length)
+            start = min(get(&tables.list_starts, number), end)
+            total += end - start
+            for at in range(start, end if push else start):
+                prefetch(&tables.tokens, get(&tables.postings, at + 16))
+                position = get(&tables.postings, at) - want.token
+                if (
+                    fits(self.patterns, pattern, position)
+                    and satisfies(self.walker, self.walker.ranges + source, position, self.with_accents)
+                    and in_scope(tables, phrase_at(tables, position), self.scope)
+                ):
+                    value = (row_at(tables, position) != position) << tables.position_bits | position
+                    self._push(Block(value, 0, source, 1, 0, 0))
+        return total
+
+    cdef inline int _push(self, Block block) except -1:
+        cdef size_t place = self.count
         reserve(&self.heap, &self.capacity, self.count + 1, sizeof(Block))
         self.count += 1
         while place and self.heap[(place - 1) >> 1].least > block.least:

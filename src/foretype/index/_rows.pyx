@@ -3,7 +3,8 @@
     "Men's T-Shirt 耳机"  ->  "Men'" "s " "T-" "Shirt " "耳" "机 "
 
 While phrases are added, a word is known by one byte string that sorts as its key does:
-the key's symbols (3 bytes each, big-endian), the accents of each letter (4 bytes each), the flags, and the text.
+the key's symbols (3 bytes each, big-endian), the accents of each letter (4 bytes each), the character that it
+reads and its flags (4 bytes), and the text.
 """
 
 from cpython cimport array
@@ -14,11 +15,13 @@ from libc.string cimport memcpy
 import array
 
 from foretype.index._tables cimport (
+    ALIAS,
     FIRST,
     GAP,
     JOINT,
     LAST,
     MASKED_LETTERS,
+    READING,
     STARTS,
     TOKEN_FLAG_BITS,
     Tables,
@@ -26,6 +29,8 @@ from foretype.index._tables cimport (
     ends_row,
     get,
     key_length,
+    reading_mask,
+    standard,
     word_at,
 )
 from foretype.text._fold cimport BREAK, IDEOGRAPH, SPACE, Folded, Letter
@@ -39,43 +44,82 @@ cdef enum:
 cdef class Rows:
     cdef readonly array.array tokens
     cdef dict words
-    cdef Folded folded
+    cdef Tables language  # only its variants
+    cdef Folded folded, reading
+    cdef size_t phrase  # the position of the last phrase
+    cdef array.array cuts  # the first letter of each of its tokens
 
-    def __init__(self):
-        self.tokens = array.array("I")
+    def __init__(self, Tables language not None):
+        self.tokens, self.cuts = array.array("I"), array.array("I")
         self.words = {}
-        self.folded = Folded()
+        self.language = language
+        self.folded, self.reading = Folded(), Folded()
 
-    def add_phrase(self, str text):
+    def add_phrase(self, str text not None):
         """Append a phrase, and return its position."""
-        cdef Py_ssize_t position = len(self.tokens), first = 0, end, length
-        cdef uint32_t text_start = 0
-        cdef uint8_t flags = STARTS
-        cdef bint ideographic
+        self.phrase = len(self.tokens)
         self.folded.read(text)
-        cdef Letter* letters = self.folded.letters
-        length = self.folded.length
+        self._add_row(self.folded, text, 0)
+        self.tokens.data.as_uints[self.phrase] |= FIRST
+        return self.phrase
+
+    def add_alias(self, str text not None):
+        """Let this text, too, find the last phrase."""
+        self.reading.read(text)
+        if self.reading.length:
+            self._add_row(self.reading, text, ALIAS)
+
+    def add_reading(self, dict readings not None):
+        """Repeat the last phrase with some tokens read aloud. The keys are the tokens' places in its text."""
+        cdef Letter first
+        cdef Py_ssize_t index, at
+        for index in range(len(self.cuts) if self.folded.length else 0):
+            first = self.folded.letters[self.cuts.data.as_uints[index]]
+            reading = readings.get(first.start, "")
+            self.reading.read(reading)
+            if not self.reading.length:
+                append(self.tokens, self.tokens.data.as_uints[self.phrase + index] & ~(FIRST | LAST))
+                continue
+            if reading.isupper():  # an initial
+                for at in range(self.reading.length):
+                    self.reading.letters[at].code = ord(chr(self.reading.letters[at].code).upper())
+            self._add_word(
+                self.reading.letters,
+                self.reading.length,
+                JOINT,
+                (first.code if first.kind == IDEOGRAPH and not reading.isupper() else 0) << 8 | STARTS | READING,
+                "",
+            )
+        self.tokens.data.as_uints[len(self.tokens) - 1] |= LAST
+
+    cdef int _add_row(self, Folded folded, str text, uint32_t kind) except -1:
+        cdef Letter* letters = folded.letters
+        cdef Py_ssize_t first = 0, end, length = folded.length
+        cdef uint32_t text_start = 0, flags = STARTS, ending
+        cdef bint ideographic
+        for end in range(length):
+            letters[end].code = standard(self.language, letters[end].code)
+        if not kind:
+            array.resize_smart(self.cuts, 1)
+            self.cuts.data.as_uints[0] = 0
         for end in range(1, length):
             ideographic = letters[end - 1].kind == IDEOGRAPH or letters[end].kind == IDEOGRAPH
             if ideographic or letters[end].gap:
-                self._add_word(
-                    letters + first,
-                    end - first,
-                    GAP if letters[end].gap == SPACE and not ideographic else JOINT,
-                    flags,
-                    text[text_start:letters[end].start],
-                )
+                ending = GAP if letters[end].gap == SPACE and not ideographic else JOINT
+                spelling = "" if kind else text[text_start:letters[end].start]
+                self._add_word(letters + first, end - first, ending, flags | kind, spelling)
                 first, text_start = end, letters[end].start
                 flags = STARTS if ideographic or letters[end].gap >= BREAK else 0
-        ideographic = length and letters[length - 1].kind == IDEOGRAPH
-        self._add_word(letters + first, length - first, JOINT if ideographic else GAP, flags, text[text_start:] + " ")
-        self.tokens.data.as_uints[position] |= FIRST
+                if not kind:
+                    append(self.cuts, first)
+        ending = JOINT if length and letters[length - 1].kind == IDEOGRAPH else GAP
+        self._add_word(letters + first, length - first, ending, flags | kind, "" if kind else text[text_start:] + " ")
         self.tokens.data.as_uints[len(self.tokens) - 1] |= LAST
-        return position
+        return 0
 
-    cdef int _add_word(self, Letter* letters, size_t length, uint32_t ending, uint8_t flags, str text) except -1:
+    cdef int _add_word(self, Letter* letters, size_t length, uint32_t ending, uint32_t traits, str text) except -1:
         cdef bytes spelling = text.encode()
-        cdef bytes word = PyBytes_FromStringAndSize(NULL, 7 * length + 4 + len(spelling))
+        cdef bytes word = PyBytes_FromStringAndSize(NULL, 7 * length + 7 + len(spelling))
         cdef uint8_t* out = <uint8_t*>PyBytes_AS_STRING(word)
         cdef uint32_t symbol
         cdef size_t index
@@ -85,8 +129,8 @@ cdef class Rows:
             out += 3
         for index in range(length):
             memcpy(out + 4 * index, &letters[index].accents, 4)
-        out[4 * length] = flags
-        memcpy(out + 4 * length + 1, PyBytes_AS_STRING(spelling), len(spelling))
+        memcpy(out + 4 * length, &traits, 4)
+        memcpy(out + 4 * length + 4, PyBytes_AS_STRING(spelling), len(spelling))
         return append(self.tokens, <uint32_t>self.words.setdefault(word, len(self.words)) << TOKEN_FLAG_BITS)
 
     def finish(self):
@@ -94,11 +138,13 @@ cdef class Rows:
         cdef array.array numbers = array.array("I", [0]) * len(self.words)
         cdef array.array word_key = array.array("I"), word_accents = array.array("I"), word_flags = array.array("I")
         cdef array.array word_text = array.array("I", [0]), keys = array.array("I"), accents = array.array("I", [0])
+        cdef array.array word_reads = array.array("I"), word_list = array.array("I")
         cdef bytearray texts = bytearray()
         cdef dict accent_places = {b"": 0}
-        cdef bytes word, key, marks, previous_key = None
+        cdef bytes word, key, marks, previous_key = b""
         cdef size_t length, index, key_start = 0
         cdef uint32_t* token
+        cdef uint32_t traits, lists = 0
         for word in sorted(self.words):
             numbers.data.as_uints[<size_t>self.words[word]] = len(word_key)
             length = 0
@@ -106,6 +152,7 @@ cdef class Rows:
                 length += 1
             key = word[:3 * length + 3]
             if key != previous_key:
+                lists += not previous_key or key[:3 * length] != previous_key[:len(previous_key) - 3]
                 previous_key, key_start = key, len(keys)
                 for index in range(length + 1):
                     append(keys, symbol_of(word, index))
@@ -114,10 +161,13 @@ cdef class Rows:
                 accent_places[marks] = len(accents)
                 append(accents, len(marks) // 4)
                 accents.frombytes(marks)
-            texts += word[7 * length + 4:]
+            texts += word[7 * length + 7:]
+            memcpy(&traits, PyBytes_AS_STRING(word) + 7 * length + 3, 4)
             append(word_key, key_start)
             append(word_accents, accent_places[marks])
-            append(word_flags, word[7 * length + 3])
+            append(word_flags, traits & 0xFF)
+            append(word_reads, traits >> 8)
+            append(word_list, lists - 1)
             append(word_text, len(texts))
         self.words = None
 
@@ -128,6 +178,8 @@ cdef class Rows:
             "word_key": word_key,
             "word_accents": word_accents,
             "word_flags": word_flags,
+            "word_reads": word_reads,
+            "word_list": word_list,
             "word_text": word_text,
             "keys": keys,
             "accents": accents,
@@ -176,4 +228,4 @@ def write_accent_masks(Tables tables, uint64_t[::1] masks):
         place = get(&tables.word_accents, word)
         for letter in range(get(&tables.accents, place)):
             mask |= accent_mask(get(&tables.accents, place + 1 + letter), letter)
-        masks[position] = mask
+        masks[position] = mask | reading_mask(get(&tables.word_reads, word))

@@ -1,11 +1,16 @@
-"""One search: the kernels, wired together, and the order of the exact tiers."""
+"""One search: the kernels, wired together. Each method adds its tiers to the list that `begin` returned."""
 
 cimport cython
+from libc.stdint cimport uint32_t, uint64_t
 
-from foretype.index._cursor cimport Cursor, root
-from foretype.index._hits cimport ACCENT, PREFIX, Hits, Span
+from foretype.index._any_order cimport AnyOrder, TypedWord
+from foretype.index._cursor cimport Cursor, next_child, root, skip_to
+from foretype.index._hits cimport ACCENT, ANY_ORDER, ONE_EDIT, PREFIX, RESPELT, Hits, Span
+from foretype.index._infix cimport Infix
+from foretype.index._patterns cimport Patterns
 from foretype.index._ranked cimport Ranked
-from foretype.index._tables cimport Tables
+from foretype.index._tables cimport Tables, get
+from foretype.index._typos cimport MAX_EDITS, Typos
 from foretype.index._walk cimport Walker
 
 
@@ -17,33 +22,132 @@ cdef class Search:
     cdef Walker walker
     cdef Ranked ranked
     cdef Hits hits
+    cdef AnyOrder any_order
+    cdef Infix infix
+    cdef Typos typos
+    cdef uint64_t scope
     cdef Cursor root
+    cdef str typed
+    cdef bint displaced  # the walker holds other text than `typed`
+    cdef readonly bint has_letters
 
     def __cinit__(self, Tables tables not None):
         self.tables = tables
-        self.walker = Walker(tables)
-        self.ranked = Ranked(self.walker)
-        self.hits = Hits(tables)
+        self.walker, self.hits = Walker(tables), Hits(tables)
+        patterns = Patterns(self.walker)
+        self.ranked, self.typos = Ranked(patterns), Typos(self.walker)
+        self.any_order, self.infix = AnyOrder(patterns, self.hits), Infix(patterns, self.hits)
 
-    def begin(self, str typed not None, Py_ssize_t limit, size_t scope, accept):
-        """Start a new list with the exact tiers, and return it."""
-        self.root = root(self.tables, scope)
+    def begin(self, str typed not None, Py_ssize_t limit, uint64_t scope, accept):
+        """Start a new list with the four exact tiers, and return it."""
+        self.scope, self.root, self.typed, self.displaced = scope, root(self.tables, scope), typed, False
         self.hits.start(limit, accept)
         if self.walker.read(typed):
-            self.walker.find(self.root, 0, self.walker.length)
-            self._take(PREFIX, True)
-            if self.walker.want_count:
-                self._take(ACCENT, False)
+            self._exact(PREFIX)
+        self.has_letters = self.walker.length > 0
         return self.hits.found
+
+    def add_infix(self):
+        self._restore()
+        self.infix.take(self.root, self.scope)
+
+    def add_respelt(self, str typed not None):
+        """The exact tiers of another reading of the keystrokes, as corrections."""
+        self.displaced = True
+        if self.hits.wanted > 0 and self.walker.read(typed) and self.walker.length:
+            self._exact(RESPELT)
+
+    def add_typos(self, int most_edits, int budget, int budget_once_found):
+        """Matches within one edit, then two, and so on. Each round may visit `budget` nodes of the trie, or the
+        other number if it starts with something in the list."""
+        cdef int edits, tier
+        self._restore()
+        self.typos.prepare()
+        for edits in range(1, min(most_edits, MAX_EDITS) + 1):
+            if self.hits.wanted <= 0 or self.typos.budget < 0 and edits > 1 and self.hits.found:
+                break
+            if edits == 1:
+                self.typos.survey(self.root)
+            tier = ONE_EDIT + 3 * (edits - 1)
+            self.walker.range_count = self.walker.want_count = 0
+            self.typos.budget = budget_once_found if self.hits.found else budget
+            self.typos.find(self.root, 0, self.walker.length, edits)
+            self._take(tier, False)
+            if not self.hits.found and self._find_words(edits, budget):
+                self.any_order.take(tier + ANY_ORDER, self.scope)
+                self.any_order.take_loose(tier + ANY_ORDER)
+
+    def knows(self, str typed not None):
+        """Whether any word starts so."""
+        self.displaced = True
+        if self.walker.read(typed):
+            self.walker.find(self.root, 0, self.walker.length)
+        return self.walker.range_count > 0
+
+    def has_words_from(self, uint32_t first, uint32_t last):
+        """Whether any word of the index starts with a letter between these."""
+        cdef Cursor whole = root(self.tables, 0), child
+        cdef uint32_t done = 0, symbol
+        if whole.link & 1 and not get(&self.tables.trie, whole.link >> 1) & 1:
+            done = skip_to(self.tables, &whole, first)
+        while next_child(self.tables, &whole, &done, &symbol, &child):
+            if symbol >= first:
+                return symbol <= last
+        return False
+
+    cdef int _restore(self) except -1:
+        if self.displaced:
+            self.walker.read(self.typed)
+            self.displaced = False
+        return 0
+
+    cdef int _exact(self, int tier) except -1:
+        self.walker.find(self.root, 0, self.walker.length)
+        cdef size_t ranges = self.walker.range_count
+        cdef bint accented = self.walker.want_count > 0
+        self._take(tier, True)
+        if self.hits.wanted <= 0:
+            return 0
+        cdef bint several_words = self._find_words(0, 0)
+        if several_words:
+            self.any_order.take(tier + ANY_ORDER, self.scope)
+        if accented:
+            self.walker.range_count = ranges
+            self._take(tier + ACCENT, False)
+        if several_words:
+            self.any_order.take_loose(tier + ACCENT + ANY_ORDER)
+        return 0
 
     cdef int _take(self, int tier, bint with_accents) except -1:
         """Fill the list from the walker's ranges: prefix matches as `tier`, then word matches as the next."""
         cdef Span span
         if self.hits.wanted > 0:
-            self.ranked.start(0, with_accents)
+            self.ranked.start(self.scope, with_accents)
         while self.hits.wanted > 0 and self.ranked.advance():
             if self.ranked.later and not self.walker.length:
                 break
             span = Span(self.ranked.position, 0, self.ranked.found.path.letters)
             self.hits.offer(tier + self.ranked.later, &span, 1)
         return 0
+
+    cdef bint _find_words(self, int edits, int budget) except -1:
+        """Find the ranges of each typed word, if there are several, spending exactly `edits` on the unknown ones."""
+        cdef uint32_t index, count = self.any_order.split()
+        cdef TypedWord* word
+        cdef int spent, remaining = edits
+        if count < 2:
+            return False
+        self.typos.budget = budget
+        for index in range(count):
+            word = &self.any_order.words[index]
+            word.first_range = self.walker.range_count
+            self.walker.find(self.root, word.first_symbol, word.stop)
+            spent = 0
+            while self.walker.range_count == word.first_range:
+                spent += 1
+                if spent > remaining or 3 * spent >= <int>(word.stop - word.first_symbol):
+                    return False
+                self.typos.find_word(self.root, word.first_symbol, word.stop, spent)
+            remaining -= spent
+            word.end_range = self.walker.range_count
+        return not remaining

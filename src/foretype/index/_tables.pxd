@@ -19,11 +19,19 @@ cdef enum:
     TOKEN_FLAG_BITS = 2
     # word flags
     STARTS = 1
+    READING = 2
+    ALIAS = 4
+    # spelling flags
+    FINAL = 1  # only at the end of the input, where it stands for a letter that is still being typed
+    READS = 2  # the typed letter is a Han character, and the key's letters must be a reading of that one
+    STRICT = 4  # the key's letters may have no accent but those given
     # the tree of minima
     FAN_BITS = 4
     FAN = 16
     MAX_LEVELS = 10
     MASKED_LETTERS = 8
+
+    FIRST_HAN = 0x3400
 
 cdef struct Column:
     const uint8_t* data
@@ -36,6 +44,8 @@ cdef class Tables:
     cdef Column tokens, word_key, word_accents, word_flags, word_text, keys, accents, texts
     cdef Column suffixes, minima, accent_masks, scopes, trie, category_text, categories
     cdef Column score_starts, scores, data_phrases, data_starts, data
+    cdef Column member_starts, members, word_list, list_starts, postings, signatures, bands, gram_starts, grams
+    cdef Column word_reads, variants, standards, spelling_first, spelling_starts, spellings
     cdef readonly uint32_t position_bits
     cdef uint32_t position_mask
     cdef uint64_t level_start[MAX_LEVELS]  # where each level above the suffixes starts in `minima`
@@ -85,6 +95,40 @@ cdef inline uint32_t phrase_at(Tables tables, uint32_t position) noexcept:
     return position
 
 
+cdef inline uint32_t row_at(Tables tables, uint32_t position) noexcept:
+    while position and not ends_row(tables, position - 1):
+        position -= 1
+    return position
+
+
+cdef inline bint in_scope(Tables tables, uint32_t phrase, uint64_t scope) noexcept:
+    if not scope:
+        return True
+    cdef uint64_t low = get(&tables.member_starts, scope - 1), end = get(&tables.member_starts, scope), middle
+    cdef uint64_t high = end
+    while low < high:
+        middle = (low + high) >> 1
+        if get(&tables.members, middle) < phrase:
+            low = middle + 1
+        else:
+            high = middle
+    return low < end and get(&tables.members, low) == phrase
+
+
+cdef inline uint32_t standard(Tables tables, uint32_t letter) noexcept:
+    cdef uint64_t count = count_up_to(&tables.variants, letter) if letter >= FIRST_HAN else 0
+    return get(&tables.standards, count - 1) if count and get(&tables.variants, count - 1) == letter else letter
+
+
+cdef inline bint is_initial(uint32_t symbol) noexcept:
+    """Pinyin initials are indexed as capitals, which no typing folds to, so only a spelling can reach them."""
+    return c"A" <= symbol <= c"Z"
+
+
+cdef inline uint64_t gram_slot(uint32_t first, uint32_t second, uint32_t third, uint64_t slots) noexcept:
+    return ((<uint64_t>first << 42 | <uint64_t>second << 21 | third) * 0x9E3779B97F4A7C15ULL >> 40) & (slots - 1)
+
+
 cdef inline uint32_t key_length(Tables tables, uint32_t word) noexcept:
     cdef uint64_t start = get(&tables.word_key, word)
     cdef uint32_t length = 0
@@ -99,3 +143,8 @@ cdef inline uint64_t accent_mask(uint32_t accents, uint32_t letter) noexcept nog
         return 0
     accents |= accents >> 16
     return <uint64_t>((accents | accents >> 8) & 0xFF) << 8 * letter
+
+
+cdef inline uint64_t reading_mask(uint32_t character) noexcept nogil:
+    """The bit of `accent_masks` for a suffix that starts with a reading of this character."""
+    return <uint64_t>(character != 0) << character % 61

@@ -2,6 +2,7 @@
 
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.unicode cimport PyUnicode_DecodeUTF8
+from libc.stdint cimport uint16_t
 from libc.string cimport memset
 
 from foretype.errors import DamagedIndexError
@@ -36,7 +37,24 @@ cdef class Tables:
         self.data_phrases = self._column(columns, "data_phrases")
         self.data_starts = self._column(columns, "data_starts")
         self.data = self._column(columns, "data")
+        self.member_starts = self._column(columns, "member_starts")
+        self.members = self._column(columns, "members")
+        self.word_list = self._column(columns, "word_list")
+        self.list_starts = self._column(columns, "list_starts")
+        self.postings = self._column(columns, "postings")
+        self.signatures = self._column(columns, "signatures")
+        self.bands = self._column(columns, "bands")
+        self.gram_starts = self._column(columns, "gram_starts")
+        self.grams = self._column(columns, "grams")
+        self.word_reads = self._column(columns, "word_reads")
+        self.variants = self._column(columns, "variants")
+        self.standards = self._column(columns, "standards")
+        self.spelling_first = self._column(columns, "spelling_first")
+        self.spelling_starts = self._column(columns, "spelling_starts")
+        self.spellings = self._column(columns, "spellings")
 
+        if self.postings.length and (self.signatures.width != 16 or self.signatures.length != self.postings.length):
+            raise DamagedIndexError("its signatures do not fit its postings")
         self.position_bits = int(self.tokens.length).bit_length()
         if self.position_bits > 30:
             raise DamagedIndexError("it has more tokens than one index can hold")
@@ -111,6 +129,7 @@ cdef bytes piece(const Column* blob, const Column* starts, uint64_t index):
 
 ctypedef fused number:
     uint8_t
+    uint16_t
     uint32_t
     uint64_t
 

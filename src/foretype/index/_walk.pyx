@@ -1,6 +1,7 @@
 """Walks the typed text down the trie, to the ranges of suffixes that begin with it.
 
 There can be several, because a JOINT need not be typed: "tsh" reaches both t-shirt and tshwane.
+A language's *spellings* add more: "ka" also goes down か, and 手 among Latin letters also goes down "shou".
 Accents play no part in the walk. Each range carries the typed ones, to be checked on the suffixes taken from it.
 """
 
@@ -11,8 +12,25 @@ from unicodedata import normalize
 
 from foretype.index._cursor cimport step, step_over_joint
 from foretype.index._growth cimport reserve
-from foretype.index._tables cimport GAP, JOINT, accent_mask
+from foretype.index._tables cimport (
+    FINAL,
+    FIRST_HAN,
+    GAP,
+    JOINT,
+    READS,
+    STRICT,
+    Column,
+    accent_mask,
+    count_up_to,
+    standard,
+)
 from foretype.text._fold cimport SPACE, Letter
+
+cdef enum:
+    # Letters that one input may try through spellings. Real input needs a few hundred; a run such as "aaaa…", against
+    # a phrase that can be spelt so in many ways, would need exponentially many.
+    SPELLING_BUDGET = 8000
+    SPELLING_HEADER = 4
 
 
 cdef class Walker:
@@ -27,7 +45,7 @@ cdef class Walker:
     cdef bint read(self, str typed) except -1:
         """Take new input, and forget all ranges. False if it can match nothing."""
         cdef Letter letter
-        cdef uint32_t length = 0
+        cdef uint32_t length = 0, han = 0
         self.folded.read(normalize("NFC", typed))
         self.length = self.range_count = self.want_count = 0
         for letter in self.folded.letters[:self.folded.length]:
@@ -36,42 +54,48 @@ cdef class Walker:
             if letter.gap:
                 self.symbols[length] = Symbol(GAP if letter.gap == SPACE else JOINT, 0, letter.gap)
                 length += 1
-            self.symbols[length] = Symbol(letter.code, letter.accents, letter.kind)
+            self.symbols[length] = Symbol(standard(self.tables, letter.code), letter.accents, letter.kind)
+            han += letter.code >= FIRST_HAN or letter.code == ord("々")
             length += 1
         if self.folded.trailing:
             self.symbols[length] = Symbol(GAP if self.folded.trailing == SPACE else JOINT, 0, self.folded.trailing)
             length += 1
-        self.length = length
+        self.length, self.mixed, self.spelling_budget = length, 0 < han < self.folded.length, SPELLING_BUDGET
         return length > 0 or not typed.strip()
 
     cdef int find(self, Cursor start, uint32_t first, uint32_t stop) except -1:
         """Add the ranges that the symbols from `first` up to `stop` lead to."""
-        self.stop = stop
-        return self.walk(Path(start, 0, 0, 0), first) if start.low < start.high else 0
+        self.stop, self.reach = stop, first
+        if start.low < start.high:
+            self.walk(path_from(start, 0), first)
+        return 0
 
     cdef int walk(self, Path path, uint32_t at) except -1:
         cdef Path other
         cdef const Symbol* symbol
         while at < self.stop:
             symbol = &self.symbols[at]
+            self.reach = max(self.reach, at)
             if symbol.code <= GAP:
                 return self._cross_gap(path, at)
             other = path
             if step_over_joint(self.tables, &path.cursor, &other.cursor):
                 self.walk(other, at)
+            if self.tables.spellings.length:
+                self._try_spellings(path, at)
             if symbol.accents:
-                self.path_wants[path.wants] = Want(path.cursor.token, path.cursor.offset, symbol.accents)
-                path.wants += 1
-                path.mask |= accent_mask(symbol.accents, path.letters)
+                add_want(self, &path, symbol.accents, 0, False)
             if not step(self.tables, &path.cursor, symbol.code, &path.cursor):
                 return 0
             path.letters += 1
             at += 1
-        return self._arrive(&path)
+        return self.arrive(&path)
 
     cdef int _cross_gap(self, Path path, uint32_t at) except -1:
         """A typed space needs a gap in the phrase. Typed punctuation needs one only when nothing follows it."""
         cdef Path other = path
+        if not path.cursor.offset:  # a spelling has crossed the gap already
+            return self.walk(path, at + 1)
         if step(self.tables, &path.cursor, GAP, &other.cursor):
             self.walk(other, at + 1)
         if self.symbols[at].code == JOINT and at + 1 < self.stop:
@@ -81,15 +105,68 @@ cdef class Walker:
         if at + 1 == self.length and self.folded.trailing_mark:  # "1/" may be on its way to 1/2
             if step(self.tables, &path.cursor, self.folded.trailing_mark, &other.cursor):
                 other.letters += 1
-                self._arrive(&other)
+                self.arrive(&other)
         return 0
 
-    cdef int _arrive(self, const Path* path) except -1:
+    cdef int _try_spellings(self, Path path, uint32_t at) except -1:
+        cdef Tables tables = self.tables
+        cdef uint32_t first = self.symbols[at].code, flags, typed, index
+        cdef uint64_t number = count_up_to(&tables.spelling_first, first - 1), spelling
+        while number < tables.spelling_first.length and get(&tables.spelling_first, number) == first:
+            spelling = get(&tables.spelling_starts, number)
+            number += 1
+            flags, typed = get(&tables.spellings, spelling), get(&tables.spellings, spelling + 1)
+            if typed > self.stop - at or (flags & FINAL and at + typed != self.stop):
+                continue
+            if (flags & READS and not self.mixed) or not 0 < get(&tables.spellings, spelling + 2) <= typed:
+                continue
+            for index in range(1, typed):
+                if self.symbols[at + index].code != get(&tables.spellings, spelling + SPELLING_HEADER + index):
+                    break
+            else:
+                self._spell(path, spelling, 0, at)
+        return 0
+
+    cdef int _spell(self, Path path, uint64_t spelling, uint32_t done, uint32_t at) except -1:
+        """Go down the letters of the key that a spelling stands for, then walk on."""
+        cdef const Column* spellings = &self.tables.spellings
+        cdef uint32_t flags = get(spellings, spelling), character
+        cdef uint64_t pair = spelling + SPELLING_HEADER + get(spellings, spelling + 1) + 2 * done
+        cdef Path other = path
+        if done == get(spellings, spelling + 3):
+            if flags & READS and not step_over_joint(self.tables, &path.cursor, &path.cursor):
+                return 0
+            return self.walk(path, at + get(spellings, spelling + 2))
+        self.spelling_budget -= 1
+        if self.spelling_budget < 0 or (flags & READS and not done and path.cursor.offset):
+            return 0
+        if done and not flags & READS and step_over_joint(self.tables, &path.cursor, &other.cursor):
+            self._spell(other, spelling, done, at)
+        character = self.symbols[at].code if flags & READS and not done else 0
+        if character or flags & STRICT:
+            add_want(self, &path, get(spellings, pair + 1), character, flags & STRICT)
+        if step(self.tables, &path.cursor, get(spellings, pair), &path.cursor):
+            path.letters += 1
+            self._spell(path, spelling, done + 1, at)
+        return 0
+
+    cdef int arrive(self, const Path* path) except -1:
         reserve(&self.ranges, &self.range_capacity, self.range_count + 1, sizeof(Range))
-        self.ranges[self.range_count] = Range(path[0], self.want_count)
+        self.ranges[self.range_count].path = path[0]
+        self.ranges[self.range_count].first_want = self.want_count
         self.range_count += 1
         if path.wants:
             reserve(&self.wants, &self.want_capacity, self.want_count + path.wants, sizeof(Want))
             memcpy(self.wants + self.want_count, self.path_wants, path.wants * sizeof(Want))
             self.want_count += path.wants
         return 0
+
+
+cdef inline void add_want(Walker walker, Path* path, uint32_t accents, uint32_t character, bint strict) noexcept:
+    """Note what the next letter of the path must have."""
+    if path.wants < MAX_SYMBOLS:
+        walker.path_wants[path.wants] = Want(path.cursor.token, path.cursor.offset, accents, character, strict)
+        path.wants += 1
+    path.mask |= accent_mask(accents, path.letters)
+    if not path.letters:
+        path.first_character = character

@@ -12,7 +12,9 @@ All numbers are little-endian.
                Each starts at a multiple of 64 bytes; its offset counts from the first such place after Contents.
 
 Phrases lie end to end in `tokens`, best first. A place in `tokens` is a *position*: the position of a phrase's first
-token is both its name and its rank, and of two matches the one at the lower position is the better.
+token is both its name and its rank, and of two matches the one at the lower position is the better. A phrase is one
+or more *rows*: its text, then its readings. A row of ALIAS words is free text. Any other has a token for each token of
+the text: the same word, or a READING of it.
 
     tokens         word << 2 | FIRST << 1 | LAST: the first token of a phrase, the last of a row
 
@@ -20,7 +22,8 @@ A *word* is one spelling of one key, as it stands between two gaps. Words are nu
 
     word_key       where its key starts in `keys`; spellings of one key share it
     word_accents   where its accents start in `accents`
-    word_flags     STARTS: typing may begin here
+    word_flags     STARTS: typing may begin here. READING, ALIAS: see below.
+    word_reads     the Han character of which it is a reading, or 0
     word_text      where its text starts in `texts`, and one more entry for the end
     keys           code points of folded letters; each key ends with JOINT (a gap that need not be typed) or GAP
     accents        a count n, then the accent bits of the first n letters
@@ -32,7 +35,7 @@ A *scope* is the whole index (number 0) or a category. Each has a stretch of `su
                    to the end of the row. `later` is 0 at the start of a row, so prefix matches have the lowest values.
     minima         the least of each 16 suffixes, then the least of each 16 of those, and so on up to one
     accent_masks   beside each of `minima`: bit 8 * i + b is set if letter i of a suffix below has an accent bit
-                   equal to b modulo 8, for the first 8 letters
+                   equal to b modulo 8, for the first 8 letters; bit (c modulo 61) if it starts with a reading of c
     scopes         for each scope: its first suffix, its end, and the link to its root
     trie           Node = symbol << 1 | 1, followed by the node of that only child
                         | n << 1, n symbols, n first suffixes, n links
@@ -41,6 +44,28 @@ A *scope* is the whole index (number 0) or a category. Each has a stretch of `su
                           Bit (s modulo 23) of the hint is set for each symbol s that can come next.
     category_text  where each category's identity starts in `categories`, in sorted order, and one more for the end
     categories     UTF-8
+    member_starts  where each category's phrases start in `members`, and one more for the end
+    members        positions of phrases, ascending
+
+A *list* is the inverted list of the words that have the same letters.
+
+    word_list      each word's list
+    list_starts    where each list starts in `postings`, and one more for the end
+    postings       the positions of its words, ascending
+    signatures     16 bits beside each posting: bit b is set if another token of that row is in a list of band b
+    bands          the first list of bands 1 to 15, cut so that each has about as many postings
+    gram_starts    where each hash of three letters starts in `grams`: a power of two of them, and one more
+    grams          word << 8 | the low byte of the symbol after those letters, for the first word of each list that
+                   has them, in order of the list's first posting
+
+A language adds data, never code, to the reader.
+
+    variants       letters, ascending, that are indexed as another: traditional Han characters
+    standards      that other letter, beside each
+    spelling_first the first typed letter of each *spelling*, ascending: another way to type some letters of a key
+    spelling_starts  where each starts in `spellings`
+    spellings      flags, n, used, m, n typed letters, m pairs of a key's letter and its accents. Of the n letters, the
+                   first `used` are consumed. The flags are in `_tables.pxd`.
 
 What is known of a phrase is found by its position.
 

@@ -13,6 +13,7 @@ from foretype.index._hits import Suggestion
 from foretype.index._search import Search
 from foretype.index._tables import Tables
 from foretype.index.phrases import MAX_PHRASE_LENGTH, Phrase, PhraseSet
+from foretype.index.rescue import ENOUGH, Rescue
 from foretype.text import identity
 from foretype.text.languages import language_code
 
@@ -36,7 +37,8 @@ class Index:
         contents, columns = format.read(self._file)
         self._length = contents.phrases
         self._tables = Tables(columns)
-        self._idle: list[Search] = []
+        self._idle = [Search(self._tables)]
+        self._rescue = Rescue(self._idle[0], contents.language)
         self.language = contents.language
 
     @classmethod
@@ -96,6 +98,8 @@ class Index:
         except IndexError:
             search = Search(self._tables)
         found = search.begin(typed, min(limit, self._length), scope, accept)
+        if len(found) < ENOUGH and len(found) < limit and search.has_letters:
+            self._rescue.fill(search, typed, found)
         self._idle.append(search)
         return found
 

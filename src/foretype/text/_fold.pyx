@@ -110,3 +110,10 @@ def key(str text):
     for letter in folded.letters[:folded.length]:
         parts.append(" " + chr(letter.code) if letter.gap else chr(letter.code))
     return "".join(parts)
+
+
+def letters(str text):
+    """Each letter of `text` as its code point and the bits of its accents."""
+    cdef Folded folded = Folded()
+    folded.read(normalize("NFC", text))
+    return [(folded.letters[at].code, folded.letters[at].accents) for at in range(folded.length)]

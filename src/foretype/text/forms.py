@@ -22,7 +22,7 @@ LOOK_ALIKES = str.maketrans(
     | dict.fromkeys("ÐðƉɖ", "đ")
 )
 
-_unprintable = re.compile(f"[{_UNPRINTABLE}]")
+_unprintable = re.compile(f"\x1b\\[[0-9;]*m|[{_UNPRINTABLE}]")  # a terminal's colour codes go whole
 
 
 def display(text: str) -> str:

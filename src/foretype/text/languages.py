@@ -1,8 +1,42 @@
-"""Language codes."""
+"""What a language adds to an index when it is built. Folding by script applies to every language, and is not here."""
 
 import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from importlib import import_module
+from itertools import chain, combinations, islice, product
+from typing import NamedTuple
+
+from foretype.errors import ForetypeError
 
 _CODE = re.compile("([a-z]{2,3})([-_][a-z0-9]+)*")
+_READERS = {"ja": "japanese", "zh": "chinese"}  # each needs the extra that has its code as a name
+
+Aligned = dict[int, str]  # how to read the characters at these places in the text; a capital is a pinyin initial
+Reading = Aligned | str  # or free text, which stands for the whole phrase
+
+
+class Spelling(NamedTuple):
+    """Another way to type some letters of a key: "kya" for きゃ."""
+
+    typed: str
+    key: str
+    lookahead: int = 0  # letters at the end of `typed` that must be there, but belong to what follows
+    final: bool = False  # only at the end of the input
+    reads: bool = False  # `typed` is a Han character, and `key` one of its readings
+    strict: bool = False  # the key may have no accent that `key` lacks
+
+
+class Reader:
+    """Finds the readings of phrases. This one, for most languages, knows only those that the owner gave."""
+
+    variants: Mapping[int, int] = {}  # letters that are indexed as another
+
+    def readings(self, text: str, given: Sequence[str]) -> Sequence[Reading]:
+        return given
+
+    def spellings(self) -> Iterable[Spelling]:
+        """Asked for once every phrase has been read."""
+        return ()
 
 
 def language_code(language: str | None) -> str | None:
@@ -12,4 +46,27 @@ def language_code(language: str | None) -> str | None:
     tag = _CODE.fullmatch(language.lower())
     if tag is None:
         raise ValueError(f"{language!r} is not a language code. Use one such as vi, ja, zh or en.")
+    if meant := {"vn": "vi", "jp": "ja", "cn": "zh", "vie": "vi", "jpn": "ja", "zho": "zh"}.get(tag[1]):
+        return meant
     return tag[1]
+
+
+def reader_for(language: str | None) -> Reader:
+    if language not in _READERS:
+        return Reader()
+    try:
+        module = import_module(f"foretype.text.{_READERS[language]}")
+    except ModuleNotFoundError as error:
+        raise ForetypeError(
+            f"Building for the language {language} needs {error.name}. In Foretype's folder, run "
+            f'`uv sync --extra {language}` or `pip install ".[{language}]"`.'
+        ) from None
+    reader: Reader = module.DictionaryReader()
+    return reader
+
+
+def vary(likeliest: Aligned, doubts: Sequence[Sequence[Aligned]], most: int) -> Iterator[Aligned]:
+    """The likeliest reading, then those that settle one doubt another way, then two, up to `most` in all."""
+    chosen = chain.from_iterable(combinations(doubts, count) for count in range(len(doubts) + 1))
+    for changes in islice((each for some in chosen for each in product(*some)), most):
+        yield likeliest | {place: reading for change in changes for place, reading in change.items()}

@@ -1,0 +1,132 @@
+"""Phrases with a word that contains what was typed: "berry" in blueberry, and "book a" in macbook air.
+
+The dictionary's words that have the rarest typed trigram are tried in order of their best phrase, and the inverted
+lists of those that contain the rest are merged, so the best matches are found first and the work can stop anywhere.
+"""
+
+cimport cython
+
+from foretype.index._hits cimport INFIX, Span
+from foretype.index._patterns cimport fits
+from foretype.index._tables cimport GAP, READING, ends_row, get, gram_slot, in_scope, phrase_at, word_at
+from foretype.index._walk cimport satisfies
+
+cdef enum:
+    SHORTEST = 3
+    BUDGET = 40_000  # in trigram entries passed over; the two costs below are in the same unit
+    WORD_COST = 20
+    POSTING_COST = 20
+
+
+@cython.final
+cdef class Infix:
+    def __cinit__(self, Patterns patterns, Hits hits):
+        self.patterns, self.walker, self.tables, self.hits = patterns, patterns.walker, patterns.walker.tables, hits
+
+    cdef int take(self, Cursor root, uint64_t scope) except -1:
+        cdef Tables tables = self.tables
+        cdef Walker walker = self.walker
+        cdef uint64_t slot, start = 0, end = 0, low, high, entry, number
+        cdef uint32_t at, rarest = 0, word
+        cdef int skipped
+        self.letters = 0
+        while self.letters < walker.length and walker.symbols[self.letters].code > GAP:
+            self.letters += 1
+        if self.letters < SHORTEST or tables.gram_starts.length < 2:
+            return 0
+
+        for at in range(max(1, self.letters - SHORTEST)):  # those with a letter after them, if any has
+            slot = gram_slot(
+                walker.symbols[at].code,
+                walker.symbols[at + 1].code,
+                walker.symbols[at + 2].code,
+                tables.gram_starts.length - 1,
+            )
+            low, high = get(&tables.gram_starts, slot), get(&tables.gram_starts, slot + 1)
+            if not at or high - low < end - start:
+                rarest, start, end = at, low, high
+        cdef int following = walker.symbols[rarest + SHORTEST].code & 0xFF if self.letters > SHORTEST else -1
+
+        self.scope, self.budget, self.list_count, self.first_range = scope, BUDGET, 0, walker.range_count
+        cdef bint walked = self.letters + 1 >= walker.length
+        while start < end and self.budget > 0 and self.hits.wanted > 0:
+            entry = get(&tables.grams, start)
+            start += 1
+            self.budget -= 1
+            if following >= 0 and <int>(entry & 0xFF) != following:
+                continue
+            self.budget -= WORD_COST
+            word = entry >> 8
+            skipped = self._place_in(word)
+            if skipped < 0:
+                continue
+            if not walked:
+                walker.find(root, self.letters + 1, walker.length)
+                if walker.range_count == self.first_range:
+                    return 0
+                self.patterns.derive(self.first_range)
+                walked = True
+            number = get(&tables.word_list, word)
+            low, high = get(&tables.list_starts, number), get(&tables.list_starts, number + 1)
+            self._drain(get(&tables.postings, low))
+            if self.list_count < MAX_LISTS:
+                self.lists[self.list_count] = OpenList(get(&tables.postings, low), low + 1, high, skipped)
+                self.list_count += 1
+        self.budget = max(self.budget, BUDGET // 4)
+        return self._drain(<uint64_t>-1)
+
+    cdef int _place_in(self, uint32_t word) noexcept:
+        """Where the typed letters are in a word, or -1. If a gap was typed after them, they must end it."""
+        cdef uint64_t key = get(&self.tables.word_key, word)
+        cdef uint32_t start = 0, at
+        while get(&self.tables.keys, key + start) > GAP:
+            at = 0
+            while at < self.letters and get(&self.tables.keys, key + start + at) == self.walker.symbols[at].code:
+                at += 1
+            if at == self.letters and (at == self.walker.length or get(&self.tables.keys, key + start + at) <= GAP):
+                # The exact tiers have tried the start of the word, except where it follows an apostrophe or the like.
+                if start or self.letters + 1 >= self.walker.length:
+                    return start
+            start += 1
+        return -1
+
+    cdef int _drain(self, uint64_t before) except -1:
+        """Offer the open lists' postings that come before a position, in order."""
+        cdef OpenList* best
+        cdef int index
+        while self.list_count and self.budget > 0 and self.hits.wanted > 0:
+            best = self.lists
+            for index in range(1, self.list_count):
+                if self.lists[index].position < best.position:
+                    best = self.lists + index
+            if best.position >= before:
+                break
+            self.budget -= POSTING_COST + self.list_count
+            self._offer(best.position, best.skipped)
+            if best.next < best.end:
+                best.position = get(&self.tables.postings, best.next)
+                best.next += 1
+            else:
+                self.list_count -= 1
+                best[0] = self.lists[self.list_count]
+        return 0
+
+    cdef int _offer(self, uint32_t position, uint32_t skipped) except -1:
+        cdef Span span = Span(position, skipped, self.letters)
+        cdef size_t index
+        if get(&self.tables.word_flags, word_at(self.tables, position)) & READING:
+            return 0
+        if self.letters + 1 < self.walker.length:
+            if ends_row(self.tables, position):
+                return 0
+            for index in range(self.first_range, self.walker.range_count):
+                if fits(self.patterns, self.patterns.patterns + index, position + 1) and satisfies(
+                    self.walker, self.walker.ranges + index, position + 1, False
+                ):
+                    span.letters += self.walker.ranges[index].path.letters
+                    break
+            else:
+                return 0
+        if in_scope(self.tables, phrase_at(self.tables, position), self.scope):
+            self.hits.offer(INFIX, &span, 1)
+        return 0

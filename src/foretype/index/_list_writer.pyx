@@ -1,0 +1,47 @@
+"""The loops of `lists.py` that go token by token, or letter by letter."""
+
+from cpython cimport array
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
+
+import array
+
+from foretype.index._tables cimport Tables, ends_row, get, gram_slot, is_initial, key_length, word_at
+
+
+def write_signatures(Tables tables, const uint8_t[::1] bands, uint16_t[::1] signatures, uint8_t[::1] posted):
+    """For each token, the bands of the others in its row, and whether it is posted: rows of initials are not."""
+    cdef Py_ssize_t row = 0, end, position
+    cdef uint16_t once, twice, bit
+    cdef bint initials
+    while row < bands.shape[0]:
+        end, once, twice, initials = row, 0, 0, False
+        while end == row or not ends_row(tables, end - 1):
+            bit = 1 << bands[end]
+            twice |= once & bit
+            once |= bit
+            initials |= is_initial(get(&tables.keys, get(&tables.word_key, word_at(tables, end))))
+            end += 1
+        for position in range(row, end):
+            signatures[position] = once & ~(1 << bands[position]) | twice
+            posted[position] = not initials
+        row = end
+
+
+def grams_of(Tables tables, const uint32_t[::1] words, uint64_t slot_count):
+    """The slot and the entry for each trigram of each word, in the words' order."""
+    cdef Py_ssize_t index, count = 0
+    cdef uint64_t start, at
+    for index in range(words.shape[0]):
+        count += max(key_length(tables, words[index]), 2) - 2
+    cdef array.array slots = array.clone(array.array("I"), count, False)
+    cdef array.array grams = array.clone(array.array("Q"), count, False)
+    count = 0
+    for index in range(words.shape[0]):
+        start = get(&tables.word_key, words[index])
+        for at in range(start, start + max(key_length(tables, words[index]), 2) - 2):
+            slots.data.as_uints[count] = gram_slot(
+                get(&tables.keys, at), get(&tables.keys, at + 1), get(&tables.keys, at + 2), slot_count
+            )
+            grams.data.as_ulonglongs[count] = <uint64_t>words[index] << 8 | get(&tables.keys, at + 3) & 0xFF
+            count += 1
+    return slots, grams

@@ -1,0 +1,20 @@
+/* The one loop that needs vector instructions, in the portable form that GCC and Clang both compile. */
+#include <stdint.h>
+#include <string.h>
+
+typedef uint16_t eight_signatures __attribute__((vector_size(16)));
+
+/* A bit for each of 16 signatures that has all of `all_bands` and any of `some_band`. */
+static inline uint32_t sift16(const unsigned char *signatures, uint16_t all_bands, uint16_t some_band) {
+    const eight_signatures bits = {1, 2, 4, 8, 16, 32, 64, 128};
+    eight_signatures low, high, passed;
+    uint64_t halves[2], merged;
+    memcpy(&low, signatures, 16);
+    memcpy(&high, signatures + 16, 16);
+    passed = ((eight_signatures)(((low & all_bands) == all_bands) & ((low & some_band) != 0)) & bits) |
+             ((eight_signatures)(((high & all_bands) == all_bands) & ((high & some_band) != 0)) & (bits << 8));
+    memcpy(halves, &passed, 16);
+    merged = halves[0] | halves[1];
+    merged |= merged >> 32;
+    return (merged | merged >> 16) & 0xFFFF;
+}

@@ -1,0 +1,40 @@
+"""Builds the inverted lists, their signatures, and the index of the dictionary's trigrams."""
+
+import numpy as np
+
+from foretype.index._list_writer import grams_of, write_signatures
+from foretype.index._tables import Tables, pack
+from foretype.index.format import Column
+from foretype.index.packing import TOKEN_FLAG_BITS, Numbers, column
+
+_BANDS = 16
+_GRAMS_A_SLOT = 32  # on average; real trigrams are so unevenly spread that a slot seldom holds two common ones
+
+
+def list_columns(tokens: Numbers, word_list: Numbers, tables: Tables) -> dict[str, Column]:
+    lists = word_list[tokens >> TOKEN_FLAG_BITS]
+    sizes = np.bincount(lists)
+    bands = np.searchsorted(np.cumsum(sizes), np.arange(1, _BANDS) * len(lists) / _BANDS).astype(np.uint32)
+    band_of_list = np.searchsorted(bands, np.arange(len(sizes)), side="right").astype(np.uint8)
+    signatures, posted = np.empty(len(tokens), np.uint16), np.empty(len(tokens), np.uint8)
+    write_signatures(tables, band_of_list[lists], signatures, posted)
+
+    postings = np.flatnonzero(posted).astype(np.uint32)
+    postings = postings[np.argsort(lists[postings], kind="stable")]
+    starts = np.searchsorted(lists[postings], np.arange(len(sizes) + 1, dtype=np.uint32)).astype(np.uint32)
+    filled = np.flatnonzero(np.diff(starts))
+    best_first = filled[np.argsort(postings[starts[filled]])]
+    return {
+        "list_starts": column(starts),
+        "postings": column(postings),
+        "signatures": Column(pack(signatures[postings], _BANDS), len(postings), _BANDS),
+        "bands": column(bands),
+        **_gram_columns(np.searchsorted(word_list, best_first).astype(np.uint32), tables),
+    }
+
+
+def _gram_columns(words: Numbers, tables: Tables) -> dict[str, Column]:
+    slot_count = 1 << max(4, (len(words) * 8 // _GRAMS_A_SLOT).bit_length())
+    slots, grams = map(np.asarray, grams_of(tables, words, slot_count))
+    starts = np.concatenate(([0], np.cumsum(np.bincount(slots, minlength=slot_count)))).astype(np.uint32)
+    return {"gram_starts": column(starts), "grams": column(grams[np.argsort(slots, kind="stable")])}

@@ -1,0 +1,36 @@
+"""Arrays as columns of the file, each as narrow as its largest number allows."""
+
+from array import array
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foretype.index._tables import pack
+from foretype.index.format import Column
+
+Numbers = NDArray[Any]
+
+# As in _tables.pxd
+LAST = 1
+TOKEN_FLAG_BITS = 2
+STARTS = 1
+FAN = 16
+
+
+def text_columns(texts: Sequence[bytes]) -> tuple[Column, Column]:
+    starts = np.fromiter(accumulate(map(len, texts), initial=0), np.uint64)
+    return column(starts), bytes_column(b"".join(texts))
+
+
+def bytes_column(data: bytes | bytearray) -> Column:
+    return Column(pack(np.frombuffer(data, np.uint8), 8), len(data), 8)
+
+
+def column(values: "Numbers | array[int]") -> Column:
+    numbers = np.ascontiguousarray(values)
+    bits = max(1, int(numbers.max(initial=0)).bit_length())
+    width = bits if bits <= 32 else 64
+    return Column(pack(numbers, width), len(numbers), width)

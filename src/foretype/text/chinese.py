@@ -1,0 +1,108 @@
+"""Chinese: pinyin in full and by initials, and traditional characters as simplified ones. Needs the `zh` extra."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from string import ascii_lowercase
+
+from opencc import OpenCC
+from pypinyin import Style, pinyin
+from pypinyin.contrib.tone_convert import to_normal
+from pypinyin.phrases_dict import phrases_dict
+from pypinyin.seg.simpleseg import seg
+
+from foretype.text import key
+from foretype.text.languages import Aligned, Reader, Reading, Spelling, vary
+
+MAX_READINGS = 4  # of one phrase, besides the owner's; each can bring a row of initials too
+# A character's other reading is indexed if this share of the dictionary's words with that character use it: a small
+# share where the character stands alone, and a large one where a word of the dictionary has already said how it reads.
+SHARE_ALONE = 0.04
+SHARE_IN_A_WORD = 0.3
+
+_HAN = re.compile("[\u3007\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003ffff]+")
+
+
+class DictionaryReader(Reader):
+    def __init__(self) -> None:
+        self.variants = _simplified_forms()
+        self._met: set[tuple[str, str]] = set()
+
+    def readings(self, text: str, given: Sequence[str]) -> list[Reading]:
+        simplified = text.translate(self.variants)
+        likeliest: Aligned = {}
+        doubts: list[tuple[float, list[Aligned]]] = []
+        for run in _HAN.finditer(simplified):
+            for place, (syllable, others, share) in enumerate(_read(run[0]), run.start()):
+                if syllable:
+                    likeliest[place] = syllable
+                if others:
+                    doubts.append((share, [{place: other} for other in others]))
+        if not likeliest:
+            return list(given)
+
+        doubts.sort(key=lambda doubt: -doubt[0])
+        full = list(vary(likeliest, [options for _, options in doubts], MAX_READINGS))
+        aliases = []
+        for reading in given:
+            syllables = key(reading.replace("ü", "v")).split()
+            if len(syllables) == len(likeliest) and all(each.isascii() and each.isalpha() for each in syllables):
+                full.append(dict(zip(likeliest, syllables, strict=True)))
+            else:
+                aliases.append(reading)
+        self._met.update((simplified[place], syllable) for reading in full for place, syllable in reading.items())
+        initials = [{place: syllable[0].upper() for place, syllable in reading.items()} for reading in full]
+        return [*{tuple(reading.values()): reading for reading in full + initials}.values(), *aliases]
+
+    def spellings(self) -> Iterator[Spelling]:
+        yield from (Spelling(letter, letter.upper()) for letter in ascii_lowercase)
+        yield from (Spelling(pair, pair[0].upper()) for pair in ("zh", "ch", "sh"))
+        yield from (Spelling(f"{consonant}u", f"{consonant}v") for consonant in "ln")  # ü is indexed as it is typed: v
+        yield from (Spelling(character, syllable, reads=True) for character, syllable in self._met)
+
+
+@lru_cache(maxsize=1 << 16)
+def _read(run: str) -> list[tuple[str, list[str], float]]:
+    """For each character: its likeliest syllable, the others worth indexing, and how likely those are."""
+    found = []
+    for word in seg(run):
+        listed = word in phrases_dict
+        for character, options in zip(word, _options(word), strict=True):
+            shares = _shares().get(character, {})
+            least = SHARE_IN_A_WORD if listed else SHARE_ALONE
+            others = [each for each, share in shares.items() if share >= least]
+            others = [each for each in dict.fromkeys(options * listed + others) if each not in options[:1]]
+            doubt = max((shares.get(each, 0) for each in others), default=0) + (not listed or len(options) > 1)
+            found.append((options[0] if options else "", others, doubt))
+    return found
+
+
+@lru_cache(maxsize=1 << 17)
+def _options(word: str) -> list[list[str]]:
+    found = pinyin(word, Style.NORMAL, heteronym=True, errors=lambda unknown: [[""]] * len(unknown))
+    return [[each for each in options if each.isascii() and each.isalpha()] for options in found]
+
+
+@cache
+def _shares() -> dict[str, dict[str, float]]:
+    """For each character, the share of the dictionary's words in which it has each reading, commonest first."""
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    plain = cache(to_normal)
+    for word, syllables in phrases_dict.items():
+        for character, options in zip(word, syllables, strict=False):
+            counts[character].update(map(plain, options))
+    return {
+        character: {syllable: count / seen.total() for syllable, count in seen.most_common()}
+        for character, seen in counts.items()
+    }
+
+
+@cache
+def _simplified_forms() -> dict[int, int]:
+    characters = [chr(code) for code in range(0x3400, 0xA000)]
+    forms = characters
+    for standard in ("t2s", "tw2s", "hk2s", "t2s"):
+        forms = OpenCC(standard).convert("\n".join(forms)).split("\n")
+    found = {ord(old): ord(new) for old, new in zip(characters, forms, strict=True) if old != new and len(new) == 1}
+    return {old: found.get(new, new) for old, new in found.items()}

@@ -1,0 +1,37 @@
+"""Keystrokes made on the wrong keyboard layout: шзрщту is iphone, yjen,er is ноутбук, and rkqkd is 가방."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from foretype.text._fold import key
+
+Layout = dict[int, str]
+
+_RUSSIAN = dict(zip("`qwertyuiop[]asdfghjkl;'zxcvbnm,.~{}:\"<>", "ёйцукенгшщзхъфывапролджэячсмитьбюЁХЪЖЭБЮ", strict=True))
+_RUSSIAN |= {latin.upper(): letter.upper() for latin, letter in _RUSSIAN.items() if latin.isalpha()}
+_KOREAN = dict(zip("qwertyuiopasdfghjklzxcvbnm", "ㅂㅈㄷㄱㅅㅛㅕㅑㅐㅔㅁㄴㅇㄹㅎㅗㅓㅏㅣㅋㅌㅊㅍㅠㅜㅡ", strict=True))
+_KOREAN_SHIFTED = dict(zip("QWERTOP", "ㅃㅉㄸㄲㅆㅒㅖ", strict=True))
+
+_TO_RUSSIAN = {ord(latin): letter for latin, letter in _RUSSIAN.items()}
+_TO_KOREAN = {ord(each): jamo for latin, jamo in _KOREAN.items() for each in (latin, latin.upper())} | {
+    ord(latin): jamo for latin, jamo in _KOREAN_SHIFTED.items()
+}
+_TO_LATIN = {ord(other): latin for layout in (_RUSSIAN, _KOREAN, _KOREAN_SHIFTED) for latin, other in layout.items()}
+
+_CYRILLIC = re.compile("[А-яЁё]")
+_HANGUL = re.compile("[\u1100-\u11ffㄱ-ㅣ가-힣]+")
+
+
+def layouts_for(has_words_from: Callable[[int, int], bool]) -> list[Layout]:
+    """The layouts that Latin keystrokes could have been meant for, given the letters that an index's words start with."""
+    scripts = ((_TO_RUSSIAN, "а", "я"), (_TO_KOREAN, "ㄱ", "ㅣ"))
+    return [layout for layout, first, last in scripts if has_words_from(ord(first), ord(last))]
+
+
+def retyped(typed: str, layouts: Sequence[Layout]) -> list[str]:
+    """What the same keys would have given on the other layouts."""
+    if typed.isascii():
+        return [typed.translate(layout) for layout in layouts]
+    if _CYRILLIC.search(typed) or _HANGUL.search(typed):
+        return [_HANGUL.sub(lambda run: key(run[0]), typed).translate(_TO_LATIN)]
+    return []
