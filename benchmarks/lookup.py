@@ -18,7 +18,7 @@ from foretype import Index, Phrase
 
 ROUNDS = 5
 TYPED_A_ROUND = 100_000
-CONTESTS = [("tail", "analyzing")]
+CONTESTS = [("tail", "analyzing"), ("tail", "infix"), ("typos", "fuzzy")]
 
 
 def mean_microseconds(index: Index, trace: Sequence[str]) -> float:

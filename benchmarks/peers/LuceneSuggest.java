@@ -6,6 +6,7 @@ import org.apache.lucene.analysis.*;
 import org.apache.lucene.analysis.core.KeywordTokenizer;
 import org.apache.lucene.analysis.core.WhitespaceTokenizer;
 import org.apache.lucene.analysis.miscellaneous.ASCIIFoldingFilter;
+import org.apache.lucene.index.IndexWriterConfig;
 import org.apache.lucene.search.suggest.*;
 import org.apache.lucene.search.suggest.analyzing.*;
 import org.apache.lucene.store.*;
@@ -58,7 +59,12 @@ public class LuceneSuggest {
         Lookup suggester = switch (args[0]) {
             case "analyzing" -> new AnalyzingSuggester(scratch, "sort", folding(false));
             case "fuzzy" -> new FuzzySuggester(scratch, "sort", folding(false));
-            case "infix" -> new AnalyzingInfixSuggester(scratch, folding(true));
+            case "infix" -> new AnalyzingInfixSuggester(scratch, folding(true)) {
+                /** Room to write the corpus as one segment, which is the fastest to search. */
+                protected IndexWriterConfig getIndexWriterConfig(Analyzer analyzer, IndexWriterConfig.OpenMode mode) {
+                    return super.getIndexWriterConfig(analyzer, mode).setRAMBufferSizeMB(1900);
+                }
+            };
             default -> throw new IllegalArgumentException(args[0]);
         };
         suggester.build(corpus(args[1]));

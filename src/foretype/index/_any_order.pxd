@@ -8,6 +8,7 @@ from foretype.index._walk cimport Walker
 
 cdef enum:
     MAX_WORDS = 256
+    GLANCED_WORDS = 8
 
 cdef struct TypedWord:
     uint32_t first_symbol
@@ -31,8 +32,14 @@ cdef class AnyOrder:
     cdef uint32_t word_count
     cdef uint64_t scope
     cdef int tier
+    cdef bint with_accents
+    cdef uint32_t driver  # the typed word whose occurrences are read
+    cdef bint by_postings, in_order
     cdef uint16_t all_bands, some_band  # what a posting's signature must have
-    cdef Positions candidates, matches, loose
+    cdef uint32_t glance_first[GLANCED_WORDS]  # for each typed word, numbers among which a row must have a word
+    cdef uint32_t glance_span[GLANCED_WORDS]
+    cdef Positions candidates, rows, loose
+    cdef bint overflowed  # there were too many loose matches to set them all aside
     # The match being tried
     cdef Span spans[MAX_WORDS]
     cdef uint32_t span_tokens[MAX_WORDS]
@@ -47,7 +54,10 @@ cdef class AnyOrder:
     cdef uint64_t _suffixes(self, const TypedWord* word) noexcept
     cdef void _choose_bands(self, uint32_t driver) noexcept
     cdef int _sift(self, uint64_t start, uint64_t end) except -1
-    cdef int _verify(self) except -1
-    cdef int _offer(self, Positions* rows, int tier, bint with_accents) except -1
-    cdef bint _could_match(self, uint32_t position) noexcept
+    cdef int _scan(self, int tier, bint with_accents) except -1
+    cdef void _keep_accented(self) noexcept
+    cdef void _aim_glance(self, bint with_accents) noexcept
+    cdef int _glance(self) except -1
+    cdef int _offer(self, Positions* rows) except -1
+    cdef bint _matches(self, uint32_t row, bint with_accents) noexcept
     cdef bint _assign(self, uint32_t word, bint with_accents) noexcept

@@ -7,13 +7,25 @@ say roughly which other words its row has. The few rows that pass are checked wo
 
 cimport cython
 from cpython.mem cimport PyMem_Free
-from libc.stdlib cimport qsort
 
 from foretype.index._cursor cimport Cursor, position_of
 from foretype.index._growth cimport reserve
 from foretype.index._patterns cimport Pattern, Words, fits
-from foretype.index._tables cimport GAP, count_up_to, ends_row, get, in_scope, lowest_bit, phrase_at, prefetch, row_at
-from foretype.index._walk cimport satisfies
+from foretype.index._tables cimport (
+    GAP,
+    LAST,
+    TOKEN_FLAG_BITS,
+    count_up_to,
+    ends_row,
+    get,
+    in_scope,
+    lowest_bit,
+    phrase_at,
+    prefetch,
+    row_at,
+    word_at,
+)
+from foretype.index._walk cimport Range, grants, satisfies
 
 cdef extern from "_sift.h":
     uint32_t sift16(const unsigned char* signatures, uint16_t all_bands, uint16_t some_band) noexcept
@@ -25,6 +37,7 @@ cdef enum:
     SUFFIX_PENALTY = 24  # checking a row costs this many times as much as sifting a posting
     # Placings of typed words tried on one row. Only a phrase that repeats one word dozens of times needs more.
     MAX_ATTEMPTS = 2000
+    MAX_SET_ASIDE = 32  # matches that lack a typed accent; if more are needed, the list is read a second time
 
 
 @cython.final
@@ -34,13 +47,13 @@ cdef class AnyOrder:
 
     def __dealloc__(self):
         PyMem_Free(self.candidates.items)
-        PyMem_Free(self.matches.items)
+        PyMem_Free(self.rows.items)
         PyMem_Free(self.loose.items)
 
     cdef uint32_t split(self) noexcept:
         """Cut the input into `words`, whose ranges the caller then finds, and return how many there are."""
         cdef uint32_t first = 0, at
-        self.word_count = self.loose.count = 0
+        self.word_count = self.loose.count = self.overflowed = 0
         for at in range(self.walker.length):
             if self.walker.symbols[at].code == GAP or at + 1 == self.walker.length:
                 if self.word_count == MAX_WORDS:
@@ -52,44 +65,54 @@ cdef class AnyOrder:
 
     cdef int take(self, int tier, uint64_t scope) except -1:
         """Fill the list with the matches that have the typed accents, and set the others aside for `take_loose`."""
-        cdef uint64_t cost, least = <uint64_t>-1, start, end, previous = <uint64_t>-1
-        cdef uint32_t index, driver = 0, suffix
-        cdef bint ordered, by_postings = True, in_order = False
-        cdef Cursor cursor
-        self.tier, self.scope = tier, scope
-        self.candidates.count = self.matches.count = 0
+        cdef uint64_t cost, least = <uint64_t>-1
+        cdef uint32_t index
+        cdef bint ordered
+        self.scope = scope
         self.patterns.derive(self.words[0].first_range)
         for index in range(self.word_count):
             cost = self._postings(&self.words[index], &ordered)
             cost *= 1 if ordered else UNORDERED_PENALTY
             if cost < least:
-                least, driver, by_postings, in_order = cost, index, True, ordered
+                least, self.driver, self.by_postings, self.in_order = cost, index, True, ordered
             cost = self._suffixes(&self.words[index]) * SUFFIX_PENALTY
             if cost < least:
-                least, driver, by_postings, in_order = cost, index, False, False
-        self._choose_bands(driver)
+                least, self.driver, self.by_postings, self.in_order = cost, index, False, False
+        self._choose_bands(self.driver)
+        return self._scan(tier, True)
 
-        for index in range(self.words[driver].first_range, self.words[driver].end_range):
-            if not by_postings:
+    cdef int take_loose(self, int tier) except -1:
+        self.tier, self.with_accents = tier, False
+        self._offer(&self.loose)
+        return self._scan(tier, False) if self.overflowed and self.hits.wanted > 0 else 0
+
+    cdef int _scan(self, int tier, bint with_accents) except -1:
+        cdef uint64_t start, end, previous = <uint64_t>-1
+        cdef uint32_t index, suffix
+        cdef Cursor cursor
+        self.tier, self.with_accents = tier, with_accents
+        self.candidates.count = self.rows.count = 0
+        self._aim_glance(False)
+        for index in range(self.words[self.driver].first_range, self.words[self.driver].end_range):
+            if not self.by_postings:
                 cursor = self.walker.ranges[index].path.cursor
                 for suffix in range(cursor.low, cursor.high):
                     push(&self.candidates, position_of(self.tables, suffix))
-                self._verify()
+                self._glance()
                 continue
             self._rarest_token(index, &start, &end)
-            if start == previous:  # the same letters before another kind of gap
+            if start == previous or start == end:  # the same letters before another kind of gap
                 continue
             previous = start
             while start < end and self.hits.wanted > 0:
                 self._sift(start, min(start + STRIDE, end))
-                self._verify()
-                if in_order:
-                    self._offer(&self.matches, tier, True)
+                if self.overflowed and with_accents:
+                    self._keep_accented()
+                self._glance()
+                if self.in_order:
+                    self._offer(&self.rows)
                 start += STRIDE
-        return self._offer(&self.matches, tier, True)
-
-    cdef int take_loose(self, int tier) except -1:
-        return self._offer(&self.loose, tier, False)
+        return self._offer(&self.rows)
 
     cdef uint32_t _rarest_token(self, uint32_t pattern, uint64_t* start, uint64_t* end) noexcept:
         """The token of a pattern that has the fewest postings, and where they are."""
@@ -111,13 +134,15 @@ cdef class AnyOrder:
         cdef uint64_t total = 0, start, end, previous = <uint64_t>-1
         cdef uint32_t index, token
         cdef Words words
+        cdef bint one_list
         ordered[0] = True
         for index in range(word.first_range, word.end_range):
             token = self._rarest_token(index, &start, &end)
             if start == end or start == previous:
                 continue
             words = self.patterns.words[self.patterns.patterns[index].start + token]
-            ordered[0] = not total and get(&self.tables.word_list, words.first) == get(&self.tables.word_list, words.last)
+            one_list = get(&self.tables.word_list, words.first) == get(&self.tables.word_list, words.last)
+            ordered[0] = one_list and not total
             total, previous = total + end - start, start
         return total
 
@@ -171,55 +196,101 @@ cdef class AnyOrder:
         self.candidates.count = count
         return 0
 
-    cdef int _verify(self) except -1:
-        """Move each candidate's row to `matches`, or to `loose`, or nowhere."""
+    cdef void _keep_accented(self) noexcept:
+        """Drop the candidates whose own word lacks the accents typed on the driver."""
+        cdef const TypedWord* driver = &self.words[self.driver]
+        cdef size_t index, kept = 0
+        cdef uint32_t source, word
+        for index in range(self.candidates.count):
+            word = word_at(self.tables, self.candidates.items[index])
+            for source in range(driver.first_range, driver.end_range):
+                if self.patterns.patterns[source].tokens > 1 or may_start(self.walker, source, word):
+                    self.candidates.items[kept] = self.candidates.items[index]
+                    kept += 1
+                    break
+        self.candidates.count = kept
+
+    cdef void _aim_glance(self, bint with_accents) noexcept:
+        """Spellings of a key are numbered in order of their accents, so typed accents can narrow a word's numbers."""
+        cdef uint32_t word, index, first, last
+        cdef const TypedWord* typed
+        cdef Words head
+        for word in range(GLANCED_WORDS):
+            first, last, typed = <uint32_t>-1, 0, &self.words[word % self.word_count]
+            for index in range(typed.first_range, typed.end_range):
+                head = self.patterns.patterns[index].head
+                while with_accents and head.first < head.last and not may_start(self.walker, index, head.first):
+                    head.first += 1
+                while with_accents and head.first < head.last and not may_start(self.walker, index, head.last):
+                    head.last -= 1
+                first, last = min(first, head.first), max(last, head.last)
+            self.glance_first[word], self.glance_span[word] = first, last - first
+
+    cdef int _glance(self) except -1:
+        """Keep the candidates' rows that have a word number for each typed word. This loop has few branches."""
         cdef size_t index
-        cdef uint32_t phrase
+        cdef uint32_t seen[GLANCED_WORDS]
+        cdef uint32_t row, position, word, number, every
+        cdef uint64_t token
         for index in range(self.candidates.count):
             if index + 8 < self.candidates.count:
                 prefetch(&self.tables.tokens, self.candidates.items[index + 8])
-            if not self._could_match(self.candidates.items[index]):
-                continue
-            phrase = phrase_at(self.tables, self.row)
-            if self.hits.has_met(phrase) or not in_scope(self.tables, phrase, self.scope):
-                continue
-            if self._assign(0, True):
-                push(&self.matches, self.row)
-            elif self.walker.want_count and self._assign(0, False):
-                push(&self.loose, self.row)
+            seen[:] = [0, 0, 0, 0, 0, 0, 0, 0]
+            row = position = row_at(self.tables, self.candidates.items[index])
+            token = 0
+            while not token & LAST and position < self.tables.tokens.length:
+                token = get(&self.tables.tokens, position)
+                number, position = token >> TOKEN_FLAG_BITS, position + 1
+                for word in range(GLANCED_WORDS):
+                    seen[word] |= number - self.glance_first[word] <= self.glance_span[word]
+            every = position - row >= self.word_count
+            for word in range(GLANCED_WORDS):
+                every &= seen[word]
+            if every:
+                push(&self.rows, row)
         self.candidates.count = 0
         return 0
 
-    cdef int _offer(self, Positions* rows, int tier, bint with_accents) except -1:
-        cdef size_t index
-        if self.hits.wanted > 0 and rows.count > 1:
-            qsort(rows.items, rows.count, sizeof(uint32_t), ascending)
-        for index in range(rows.count):
-            if self.hits.wanted <= 0:
-                break
-            if self._could_match(rows.items[index]) and self._assign(0, with_accents):
-                self.hits.offer(tier, self.spans, self.word_count)
+    cdef int _offer(self, Positions* rows) except -1:
+        """Check rows in order of rank, and offer those that match."""
+        cdef uint32_t row, phrase
+        cdef size_t place
+        for place in range(rows.count >> 1, 0, -1):
+            settle(rows, place - 1)
+        while rows.count and self.hits.wanted > 0:
+            row = rows.items[0]
+            rows.count -= 1
+            rows.items[0] = rows.items[rows.count]
+            settle(rows, 0)
+            phrase = phrase_at(self.tables, row)
+            if self.hits.has_met(phrase) or not in_scope(self.tables, phrase, self.scope):
+                continue
+            if self._matches(row, self.with_accents):
+                self.hits.offer(self.tier, self.spans, self.word_count)
+            elif self.with_accents and self.walker.want_count and not self.overflowed and self._matches(row, False):
+                push(&self.loose, row)
+                if self.loose.count == MAX_SET_ASIDE:  # from here on, only those with the accents are of interest
+                    self.overflowed = True
+                    self._aim_glance(True)
+                    rows[0], self.candidates = self.candidates, rows[0]
+                    self._glance()
+                    return self._offer(rows)
         rows.count = 0
         return 0
 
-    cdef bint _could_match(self, uint32_t position) noexcept:
-        """Turn to the row of `position`, and say whether each typed word, taken alone, is in it."""
-        cdef uint32_t word
-        self.row, self.row_end = row_at(self.tables, position), position + 1
+    cdef bint _matches(self, uint32_t row, bint with_accents) noexcept:
+        self.row, self.row_end, self.attempts = row, row + 1, MAX_ATTEMPTS
         while not ends_row(self.tables, self.row_end - 1):
             self.row_end += 1
-        if self.row_end - self.row < self.word_count:
-            return False
-        for word in range(self.word_count):
-            if not occurs(self, &self.words[word]):
+        cdef uint32_t word
+        for word in range(self.word_count):  # first each alone, so that a missing one is not sought again and again
+            if not occurs(self, &self.words[word], with_accents):
                 return False
-        return True
+        return self._assign(0, with_accents)
 
     cdef bint _assign(self, uint32_t word, bint with_accents) noexcept:
         """Give this typed word and those after it a place each in the row, none overlapping."""
         cdef uint32_t index, position, tokens, other
-        if not word:
-            self.attempts = MAX_ATTEMPTS
         if word == self.word_count:
             return True
         for position in range(self.row, self.row_end):
@@ -244,13 +315,24 @@ cdef class AnyOrder:
         return False
 
 
-cdef inline bint occurs(AnyOrder search, const TypedWord* word) noexcept:
+cdef inline bint occurs(AnyOrder search, const TypedWord* word, bint with_accents) noexcept:
     cdef uint32_t index, position
     for index in range(word.first_range, word.end_range):
         for position in range(search.row, search.row_end):
             if fits(search.patterns, search.patterns.patterns + index, position):
-                return True
+                if satisfies(search.walker, search.walker.ranges + index, position, with_accents):
+                    return True
     return False
+
+
+cdef inline bint may_start(Walker walker, uint32_t source, uint32_t word) noexcept:
+    """Whether a word has the accents that a range wants of its first token."""
+    cdef const Range* found = walker.ranges + source
+    cdef uint32_t index
+    for index in range(found.first_want, found.first_want + found.path.wants):
+        if not walker.wants[index].token and not grants(walker.tables, word, walker.wants + index, True):
+            return False
+    return True
 
 
 cdef inline uint32_t band_of(Tables tables, uint32_t word) noexcept:
@@ -264,5 +346,13 @@ cdef inline int push(Positions* positions, uint32_t position) except -1:
     return 0
 
 
-cdef int ascending(const void* left, const void* right) noexcept nogil:
-    return ((<uint32_t*>left)[0] > (<uint32_t*>right)[0]) - ((<uint32_t*>left)[0] < (<uint32_t*>right)[0])
+cdef inline void settle(Positions* heap, size_t place) noexcept:
+    cdef uint32_t moving = heap.items[place]
+    cdef size_t child = 2 * place + 1
+    while child < heap.count:
+        child += child + 1 < heap.count and heap.items[child + 1] < heap.items[child]
+        if heap.items[child] >= moving:
+            break
+        heap.items[place] = heap.items[child]
+        place, child = child, 2 * child + 1
+    heap.items[place] = moving

@@ -7,7 +7,7 @@ from libc.stdint cimport uint16_t, uint32_t, uint64_t
 from foretype.index._tables cimport END, GAP, JOINT, Tables, ends_row, get, word_at
 
 cdef enum:
-    HINT_BITS = 23
+    LETTER_HINTS = 20
     UNKNOWN_BUCKET = ((1 << 23) - 1) << 1  # a link whose hint rules nothing out
 
 cdef struct Cursor:
@@ -28,7 +28,7 @@ cdef inline uint32_t position_of(Tables tables, uint32_t suffix) noexcept:
 
 
 cdef inline uint32_t hint_for(uint32_t symbol) noexcept:
-    return 2 << symbol % HINT_BITS
+    return 2 << (symbol if symbol <= GAP else 3 + symbol % LETTER_HINTS)
 
 
 cdef inline uint32_t next_symbol(Tables tables, const Cursor* cursor, uint32_t suffix) noexcept:

@@ -7,7 +7,7 @@ from libc.string cimport memcpy, memset
 
 from msgspec.json import decode
 
-from foretype.index._tables cimport ALIAS, READING, get, key_length, phrase_at, row_at, word_at
+from foretype.index._tables cimport ALIAS, READING, get, key_length, phrase_at, prefetch, row_at, word_at
 from foretype.text._fold cimport Folded
 
 cdef enum:
@@ -27,6 +27,8 @@ cdef class Suggestion:
 
     @property
     def text(self):
+        if self._text is None:
+            self._text = self.tables.text(self.phrase)
         return self._text
 
     @property
@@ -49,7 +51,7 @@ cdef class Suggestion:
         cdef Span span
         cdef Py_ssize_t index
         cdef list marks = []
-        folded.read(self._text)
+        folded.read(self.text)
         mark(self, folded, self.span, marks)
         if self.more_spans is None:
             return marks
@@ -67,7 +69,7 @@ cdef class Suggestion:
         return isinstance(other, Suggestion) and parts(self) == parts(other)
 
     def __hash__(self):
-        return hash(self._text)
+        return hash(self.text)
 
     def __repr__(self):
         return "Suggestion(text={!r}, score={!r}, match={!r}, highlights={!r}, data={!r})".format(*parts(self))
@@ -129,12 +131,22 @@ cdef class Hits:
         self._meet(phrase)
         cdef Suggestion suggestion = Suggestion.__new__(Suggestion)
         suggestion.tables, suggestion.phrase, suggestion.tier, suggestion.span = self.tables, phrase, tier, spans[0]
-        suggestion._text = self.tables.text(phrase)
+        prefetch(&self.tables.word_text, word_at(self.tables, phrase))
         if count > 1:
             suggestion.more_spans = PyBytes_FromStringAndSize(<const char*>(spans + 1), (count - 1) * sizeof(Span))
         if self.accept is None or self.accept(suggestion):
             self.found.append(suggestion)
             self.wanted -= 1
+        return 0
+
+    cdef int read_texts(self) except -1:
+        """Doing this for all at once lets their cache misses overlap."""
+        cdef Suggestion suggestion
+        for suggestion in self.found:
+            prefetch(&self.tables.texts, get(&self.tables.word_text, word_at(self.tables, suggestion.phrase)))
+        for suggestion in self.found:
+            if suggestion._text is None:
+                suggestion._text = self.tables.text(suggestion.phrase)
         return 0
 
     cdef int _meet(self, uint32_t phrase) except -1:

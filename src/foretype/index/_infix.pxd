@@ -31,6 +31,7 @@ cdef class Infix:
     cdef int list_count
 
     cdef int take(self, Cursor root, uint64_t scope) except -1
+    cdef int _take_backwards(self) except -1
     cdef int _place_in(self, uint32_t word) noexcept
     cdef int _drain(self, uint64_t before) except -1
     cdef int _offer(self, uint32_t position, uint32_t skipped) except -1

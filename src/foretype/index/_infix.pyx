@@ -6,16 +6,30 @@ lists of those that contain the rest are merged, so the best matches are found f
 
 cimport cython
 
+from foretype.index._cursor cimport position_of
 from foretype.index._hits cimport INFIX, Span
 from foretype.index._patterns cimport fits
-from foretype.index._tables cimport GAP, READING, ends_row, get, gram_slot, in_scope, phrase_at, word_at
+from foretype.index._tables cimport (
+    FOLLOWER_BITS,
+    FOLLOWERS,
+    GAP,
+    READING,
+    ends_row,
+    get,
+    gram_slot,
+    in_scope,
+    phrase_at,
+    prefetch,
+    word_at,
+)
 from foretype.index._walk cimport satisfies
 
 cdef enum:
     SHORTEST = 3
-    BUDGET = 40_000  # in trigram entries passed over; the two costs below are in the same unit
-    WORD_COST = 20
-    POSTING_COST = 20
+    MAX_ENTRIES = 200_000  # of one trigram; each takes about a nanosecond, which is the unit of the costs below
+    BUDGET = 60_000
+    WORD_COST = 128
+    POSTING_COST = 50
 
 
 @cython.final
@@ -26,8 +40,9 @@ cdef class Infix:
     cdef int take(self, Cursor root, uint64_t scope) except -1:
         cdef Tables tables = self.tables
         cdef Walker walker = self.walker
-        cdef uint64_t slot, start = 0, end = 0, low, high, entry, number
-        cdef uint32_t at, rarest = 0, word
+        cdef uint64_t slot, start = 0, end = 0, low, high, entry, number, cost, least = <uint64_t>-1
+        cdef uint32_t at, rarest = 0, word, known = 0, following = 0
+        cdef size_t index, followers = 0
         cdef int skipped
         self.letters = 0
         while self.letters < walker.length and walker.symbols[self.letters].code > GAP:
@@ -35,7 +50,17 @@ cdef class Infix:
         if self.letters < SHORTEST or tables.gram_starts.length < 2:
             return 0
 
-        for at in range(max(1, self.letters - SHORTEST)):  # those with a letter after them, if any has
+        self.scope, self.budget, self.list_count, self.first_range = scope, BUDGET, 0, walker.range_count
+        if self.letters + 1 < walker.length:
+            walker.find(root, self.letters + 1, walker.length)
+            for index in range(self.first_range, walker.range_count):
+                followers += walker.ranges[index].path.cursor.high - walker.ranges[index].path.cursor.low
+            self.patterns.derive(self.first_range)
+            if followers <= MAX_LISTS:
+                return self._take_backwards()
+
+        # The cheapest trigram has few entries, and typed letters after it that rule most of them out unread.
+        for at in range(self.letters - SHORTEST + 1):
             slot = gram_slot(
                 walker.symbols[at].code,
                 walker.symbols[at + 1].code,
@@ -43,29 +68,26 @@ cdef class Infix:
                 tables.gram_starts.length - 1,
             )
             low, high = get(&tables.gram_starts, slot), get(&tables.gram_starts, slot + 1)
-            if not at or high - low < end - start:
-                rarest, start, end = at, low, high
-        cdef int following = walker.symbols[rarest + SHORTEST].code & 0xFF if self.letters > SHORTEST else -1
+            cost = (high - low) + ((high - low) * WORD_COST >> 3 * min(self.letters - SHORTEST - at, FOLLOWERS))
+            if cost < least:
+                least, rarest, start, end = cost, at, low, high
+        for at in range(min(self.letters - SHORTEST - rarest, FOLLOWERS)):
+            known |= ((1 << FOLLOWER_BITS) - 1) << FOLLOWER_BITS * at
+            following |= walker.symbols[rarest + SHORTEST + at].code % (1 << FOLLOWER_BITS) << FOLLOWER_BITS * at
+        if self.letters < walker.length and self.letters - SHORTEST - rarest < FOLLOWERS:  # either kind of gap
+            known |= ((1 << FOLLOWER_BITS) - 4) << FOLLOWER_BITS * (self.letters - SHORTEST - rarest)
 
-        self.scope, self.budget, self.list_count, self.first_range = scope, BUDGET, 0, walker.range_count
-        cdef bint walked = self.letters + 1 >= walker.length
-        while start < end and self.budget > 0 and self.hits.wanted > 0:
+        for start in range(start, min(end, start + MAX_ENTRIES)):
             entry = get(&tables.grams, start)
-            start += 1
-            self.budget -= 1
-            if following >= 0 and <int>(entry & 0xFF) != following:
+            if entry & known != following:
                 continue
+            if self.budget <= 0 or self.hits.wanted <= 0:
+                break
             self.budget -= WORD_COST
-            word = entry >> 8
+            word = entry >> FOLLOWERS * FOLLOWER_BITS
             skipped = self._place_in(word)
             if skipped < 0:
                 continue
-            if not walked:
-                walker.find(root, self.letters + 1, walker.length)
-                if walker.range_count == self.first_range:
-                    return 0
-                self.patterns.derive(self.first_range)
-                walked = True
             number = get(&tables.word_list, word)
             low, high = get(&tables.list_starts, number), get(&tables.list_starts, number + 1)
             self._drain(get(&tables.postings, low))
@@ -73,6 +95,20 @@ cdef class Infix:
                 self.lists[self.list_count] = OpenList(get(&tables.postings, low), low + 1, high, skipped)
                 self.list_count += 1
         self.budget = max(self.budget, BUDGET // 4)
+        return self._drain(<uint64_t>-1)
+
+    cdef int _take_backwards(self) except -1:
+        """What was typed after the first word is rare, so look at the word before each place where it is."""
+        cdef size_t index
+        cdef uint32_t suffix, position
+        cdef int skipped
+        for index in range(self.first_range, self.walker.range_count):
+            for suffix in range(self.walker.ranges[index].path.cursor.low, self.walker.ranges[index].path.cursor.high):
+                position = position_of(self.tables, suffix) - 1
+                skipped = -1 if ends_row(self.tables, position) else self._place_in(word_at(self.tables, position))
+                if skipped >= 0:
+                    self.lists[self.list_count] = OpenList(position, 0, 0, skipped)
+                    self.list_count += 1
         return self._drain(<uint64_t>-1)
 
     cdef int _place_in(self, uint32_t word) noexcept:
@@ -103,6 +139,7 @@ cdef class Infix:
                 break
             self.budget -= POSTING_COST + self.list_count
             self._offer(best.position, best.skipped)
+            prefetch(&self.tables.tokens, get(&self.tables.postings, best.next + 8))
             if best.next < best.end:
                 best.position = get(&self.tables.postings, best.next)
                 best.next += 1

@@ -5,7 +5,17 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
 import array
 
-from foretype.index._tables cimport Tables, ends_row, get, gram_slot, is_initial, key_length, word_at
+from foretype.index._tables cimport (
+    FOLLOWER_BITS,
+    FOLLOWERS,
+    Tables,
+    ends_row,
+    get,
+    gram_slot,
+    is_initial,
+    key_length,
+    word_at,
+)
 
 
 def write_signatures(Tables tables, const uint8_t[::1] bands, uint16_t[::1] signatures, uint8_t[::1] posted):
@@ -30,7 +40,8 @@ def write_signatures(Tables tables, const uint8_t[::1] bands, uint16_t[::1] sign
 def grams_of(Tables tables, const uint32_t[::1] words, uint64_t slot_count):
     """The slot and the entry for each trigram of each word, in the words' order."""
     cdef Py_ssize_t index, count = 0
-    cdef uint64_t start, at
+    cdef uint64_t start, at, entry
+    cdef int follower
     for index in range(words.shape[0]):
         count += max(key_length(tables, words[index]), 2) - 2
     cdef array.array slots = array.clone(array.array("I"), count, False)
@@ -42,6 +53,9 @@ def grams_of(Tables tables, const uint32_t[::1] words, uint64_t slot_count):
             slots.data.as_uints[count] = gram_slot(
                 get(&tables.keys, at), get(&tables.keys, at + 1), get(&tables.keys, at + 2), slot_count
             )
-            grams.data.as_ulonglongs[count] = <uint64_t>words[index] << 8 | get(&tables.keys, at + 3) & 0xFF
+            entry = words[index]
+            for follower in range(FOLLOWERS - 1, -1, -1):
+                entry = entry << FOLLOWER_BITS | get(&tables.keys, at + 3 + follower) % (1 << FOLLOWER_BITS)
+            grams.data.as_ulonglongs[count] = entry
             count += 1
     return slots, grams

@@ -196,6 +196,12 @@ cdef class Ranked:
             least = min(least, get(column, first + slot) << FAN_BITS | slot)
         block.least, block.slot = least >> FAN_BITS, least % FAN
         prefetch(&self.walker.tables.tokens, block.least & self.walker.tables.position_mask)
+        if block.level:
+            column = &self.walker.tables.minima if block.level > 1 else &self.walker.tables.suffixes
+            first = (block.number << FAN_BITS | block.slot) << FAN_BITS
+            first += self.walker.tables.level_start[block.level - 1]
+            prefetch(column, first)
+            prefetch(column, first + FAN - 1)
 
     cdef inline void _settle_top(self) noexcept:
         cdef Block block = self.heap[0]

@@ -45,6 +45,7 @@ cdef class Search:
         if self.walker.read(typed):
             self._exact(PREFIX)
         self.has_letters = self.walker.length > 0
+        self.hits.read_texts()
         return self.hits.found
 
     def add_infix(self):
@@ -61,21 +62,24 @@ cdef class Search:
         """Matches within one edit, then two, and so on. Each round may visit `budget` nodes of the trie, or the
         other number if it starts with something in the list."""
         cdef int edits, tier
+        cdef bint prepared = False
         self._restore()
-        self.typos.prepare()
         for edits in range(1, min(most_edits, MAX_EDITS) + 1):
             if self.hits.wanted <= 0 or self.typos.budget < 0 and edits > 1 and self.hits.found:
                 break
-            if edits == 1:
+            if not prepared:
+                self.typos.prepare(0, self.walker.length)
                 self.typos.survey(self.root)
             tier = ONE_EDIT + 3 * (edits - 1)
             self.walker.range_count = self.walker.want_count = 0
             self.typos.budget = budget_once_found if self.hits.found else budget
-            self.typos.find(self.root, 0, self.walker.length, edits)
+            self.typos.find(self.root, edits)
             self._take(tier, False)
+            prepared = len(self.hits.found)
             if not self.hits.found and self._find_words(edits, budget):
                 self.any_order.take(tier + ANY_ORDER, self.scope)
                 self.any_order.take_loose(tier + ANY_ORDER)
+        self.hits.read_texts()
 
     def knows(self, str typed not None):
         """Whether any word starts so."""
@@ -147,7 +151,8 @@ cdef class Search:
                 spent += 1
                 if spent > remaining or 3 * spent >= <int>(word.stop - word.first_symbol):
                     return False
-                self.typos.find_word(self.root, word.first_symbol, word.stop, spent)
+                self.typos.prepare(word.first_symbol, word.stop)
+                self.typos.find(self.root, spent)
             remaining -= spent
             word.end_range = self.walker.range_count
         return not remaining

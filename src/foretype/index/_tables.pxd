@@ -32,6 +32,10 @@ cdef enum:
     MASKED_LETTERS = 8
 
     FIRST_HAN = 0x3400
+    # an entry of `grams` tells of this many symbols after its three letters, in this many bits each
+    FOLLOWERS = 3
+    FOLLOWER_BITS = 5
+    PREVIEWED = 3  # letters
 
 cdef struct Column:
     const uint8_t* data
@@ -42,7 +46,7 @@ cdef struct Column:
 
 cdef class Tables:
     cdef Column tokens, word_key, word_accents, word_flags, word_text, keys, accents, texts
-    cdef Column suffixes, minima, accent_masks, scopes, trie, category_text, categories
+    cdef Column suffixes, minima, accent_masks, scopes, trie, previews, category_text, categories
     cdef Column score_starts, scores, data_phrases, data_starts, data
     cdef Column member_starts, members, word_list, list_starts, postings, signatures, bands, gram_starts, grams
     cdef Column word_reads, variants, standards, spelling_first, spelling_starts, spellings
@@ -127,6 +131,10 @@ cdef inline bint is_initial(uint32_t symbol) noexcept:
 
 cdef inline uint64_t gram_slot(uint32_t first, uint32_t second, uint32_t third, uint64_t slots) noexcept:
     return ((<uint64_t>first << 42 | <uint64_t>second << 21 | third) * 0x9E3779B97F4A7C15ULL >> 40) & (slots - 1)
+
+
+cdef inline uint8_t preview(const uint32_t* letters) noexcept:
+    return gram_slot(letters[0], letters[1], letters[2], 256)
 
 
 cdef inline uint32_t key_length(Tables tables, uint32_t word) noexcept:

@@ -29,6 +29,7 @@ cdef class Tables:
         self.minima = self._column(columns, "minima")
         self.accent_masks = self._column(columns, "accent_masks")
         self.scopes = self._column(columns, "scopes")
+        self.previews = self._column(columns, "previews")
         self.trie = self._column(columns, "trie")
         self.category_text = self._column(columns, "category_text")
         self.categories = self._column(columns, "categories")
@@ -55,6 +56,8 @@ cdef class Tables:
 
         if self.postings.length and (self.signatures.width != 16 or self.signatures.length != self.postings.length):
             raise DamagedIndexError("its signatures do not fit its postings")
+        if self.trie.length and (self.previews.width != 8 or self.previews.length != self.suffixes.length):
+            raise DamagedIndexError("its previews do not fit its suffixes")
         self.position_bits = int(self.tokens.length).bit_length()
         if self.position_bits > 30:
             raise DamagedIndexError("it has more tokens than one index can hold")
@@ -69,13 +72,13 @@ cdef class Tables:
         if name not in columns:
             return Column(NULL, 0, 0, 0)
         data, length, width = columns[name]
-        if not (1 <= width <= 32 or width == 64) or not 0 <= length < 1 << 32:
+        if not (1 <= width <= 56 or width == 64) or not 0 <= length < 1 << 32:
             raise DamagedIndexError(f"its column {name} has an impossible shape")
         if (length * width + 7) // 8 + PADDING > len(data):
             raise DamagedIndexError(f"its column {name} runs past the end of the file")
         cdef const uint8_t[::1] view = data
         self.buffers.append(view)
-        return Column(&view[0], length, (1 << width) - 1, width)
+        return Column(&view[0], length, (<uint64_t>-1) >> (64 - <int>width), width)
 
     cdef str text(self, uint32_t phrase):
         cdef char[MAX_TEXT_BYTES] joined

@@ -1,12 +1,12 @@
 """Writes the stored part of the trie, by reading the sorted suffixes as one great bucket."""
 
 from cpython cimport array
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 import array
 
-from foretype.index._cursor cimport UNKNOWN_BUCKET, Cursor, hint_for, next_child
-from foretype.index._tables cimport END, Tables
+from foretype.index._cursor cimport UNKNOWN_BUCKET, Cursor, hint_for, next_child, position_of
+from foretype.index._tables cimport END, GAP, PREVIEWED, Tables, ends_row, get, preview, word_at
 
 cdef enum:
     # A bucket holds at most this many suffixes. Halving it doubles the trie, and saves a cache miss or two a walk.
@@ -14,16 +14,17 @@ cdef enum:
 
 
 def write_trie(Tables tables, bounds):
-    """The `scopes` and `trie` columns, for scopes whose suffixes lie between consecutive `bounds`."""
+    """`scopes`, `trie` and `previews`, for scopes whose suffixes lie between consecutive `bounds`."""
+    cdef bytearray previews = bytearray(tables.suffixes.length)
     cdef array.array scopes = array.array("I"), trie = array.array("I")
     cdef Cursor cursor
     for low, high in zip(bounds, bounds[1:]):
         cursor = Cursor(low, high, UNKNOWN_BUCKET, 0, 0)
-        scopes.extend([low, high, write_node(tables, cursor, trie)])
-    return scopes, trie
+        scopes.extend([low, high, write_node(tables, cursor, trie, previews)])
+    return scopes, trie, previews
 
 
-cdef long long write_node(Tables tables, Cursor cursor, array.array trie) except -1:
+cdef long long write_node(Tables tables, Cursor cursor, array.array trie, unsigned char* previews) except -1:
     """Write the node for `cursor` and all below it, and return the link to it."""
     cdef Cursor child
     cdef uint32_t done = 0, symbol, hint = 0, count = 0, index, link = len(trie) << 1 | 1
@@ -31,6 +32,8 @@ cdef long long write_node(Tables tables, Cursor cursor, array.array trie) except
     if cursor.high - cursor.low <= BUCKET_SIZE:
         while next_child(tables, &cursor, &done, &symbol, &child):
             hint |= hint_for(symbol)
+        for index in range(cursor.low, cursor.high):
+            previews[index] = preview_of(tables, &cursor, index)
         return hint
 
     while next_child(tables, &cursor, &done, &symbol, &child) and child.high == cursor.high:
@@ -48,8 +51,27 @@ cdef long long write_node(Tables tables, Cursor cursor, array.array trie) except
     done = 0
     for index in range(count):
         next_child(tables, &cursor, &done, &symbol, &child)
-        hint = write_node(tables, child, trie) if symbol != END else 0
+        hint = write_node(tables, child, trie, previews) if symbol != END else 0
         trie.data.as_uints[place + 1 + index] = symbol
         trie.data.as_uints[place + 1 + count + index] = child.low
         trie.data.as_uints[place + 1 + 2 * count + index] = hint
     return link
+
+
+cdef uint8_t preview_of(Tables tables, const Cursor* cursor, uint32_t suffix) noexcept:
+    """Gaps are left out, so that it doesn't matter how they are typed."""
+    cdef uint32_t letters[PREVIEWED]
+    cdef uint32_t count = 0, position = position_of(tables, suffix) + cursor.token
+    cdef uint64_t place = get(&tables.word_key, word_at(tables, position)) + cursor.offset
+    if cursor.token and not cursor.offset and ends_row(tables, position - 1):
+        return 0
+    while count < PREVIEWED:
+        letters[count] = get(&tables.keys, place)
+        if letters[count] > GAP:
+            count, place = count + 1, place + 1
+        elif ends_row(tables, position):
+            return 0
+        else:
+            position += 1
+            place = get(&tables.word_key, word_at(tables, position))
+    return preview(letters)

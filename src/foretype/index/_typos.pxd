@@ -19,6 +19,7 @@ cdef struct Window:  # for 32 places from one on, what may be done there
     uint32_t swappable  # it may change places with the next
     uint32_t optional  # punctuation, which costs nothing to drop
     uint32_t gaps
+    int preview  # of the next letters from the first of these places, or -1 if too few are left
 
 
 @cython.final
@@ -27,16 +28,16 @@ cdef class Typos:
     cdef Walker walker
     cdef Window windows[MAX_SYMBOLS + 1]
     cdef uint32_t earliest[MAX_EDITS + 2]  # the first place from which so many more edits could be enough
-    cdef uint32_t stop
+    cdef uint32_t first, stop
     cdef int edits
     cdef int budget
 
-    cdef void prepare(self) noexcept
+    cdef void prepare(self, uint32_t first, uint32_t stop) noexcept
     cdef int survey(self, Cursor root) except -1
-    cdef int find(self, Cursor root, uint32_t first, uint32_t stop, int edits) except -1
-    cdef int find_word(self, Cursor root, uint32_t first, uint32_t stop, int edits) except -1
+    cdef int find(self, Cursor root, int edits) except -1
     cdef bint _close(self, State* state) noexcept
     cdef bint _read(self, const State* state, uint32_t symbol, State* after) noexcept
+    cdef bint _is_promising(self, const Cursor* bucket, const State* state) noexcept
     cdef int _visit(self, const Cursor* cursor, const State* state, uint16_t letters) except -1
     cdef int _visit_others(
         self, const Cursor* cursor, const State* state, uint16_t letters, const uint32_t* tried, uint32_t tried_count

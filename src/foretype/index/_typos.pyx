@@ -10,14 +10,16 @@ every node visited is paid for from `budget`.
 
 cimport cython
 from libc.stdint cimport uint64_t
+from libc.string cimport memchr
 
-from foretype.index._cursor cimport hint_for, next_child, skip_to, step, step_over_joint
-from foretype.index._tables cimport FIRST_HAN, GAP, JOINT, get, lowest_bit
+from foretype.index._cursor cimport UNKNOWN_BUCKET, hint_for, next_child, skip_to, step, step_over_joint
+from foretype.index._tables cimport FIRST_HAN, GAP, JOINT, PREVIEWED, get, lowest_bit, prefetch, preview
 from foretype.index._walk cimport Path, Symbol, path_from
 from foretype.text._fold cimport DIGIT, IDEOGRAPH, PUNCTUATION
 
 cdef enum:
     OTHER = 0x110000  # stands for any letter that was not typed nearby
+    BUCKET_COST = 6  # in nodes: reading a suffix's words misses the cache several times
     WIDE_NODE = 64  # a node with more children than this mixes scripts; only those of the typed script are tried
 
 
@@ -26,14 +28,20 @@ cdef class Typos:
     def __cinit__(self, Walker walker):
         self.walker, self.tables = walker, walker.tables
 
-    cdef void prepare(self) noexcept:
-        """Work out which edits the walker's input allows. Numbers and Han characters are taken as they were typed."""
+    cdef void prepare(self, uint32_t first, uint32_t stop) noexcept:
+        """Turn to the walker's symbols from `first` up to `stop`, and work out which edits they allow.
+
+        Numbers and Han characters are taken as they were typed.
+        """
+        cdef uint32_t letters[PREVIEWED]
         cdef const Symbol* symbols = self.walker.symbols
-        cdef int at, length = self.walker.length
-        cdef Window window = Window(0, 0, 0, 0, 0)
+        cdef int at, length = stop, letter_count = 0
+        cdef Window window = Window(0, 0, 0, 0, 0, -1)
         cdef bint gap, in_number, movable, next_movable = False
-        self.windows[length] = window
-        for at in range(length - 1, -1, -1):
+        self.first, self.stop, self.windows[length] = first, stop, window
+        self.earliest[:] = [0, 0, 0, 0, 0]
+        letters[:] = [0, 0, 0]
+        for at in range(length - 1, <int>first - 1, -1):
             gap = symbols[at].code <= GAP
             in_number = at and is_numeral(symbols + at - 1) and is_numeral(symbols + at)
             if gap:  # a typed trailing space ends the word, and one between digits parts two numbers
@@ -45,6 +53,10 @@ cdef class Typos:
             window.swappable = window.swappable << 1 | (movable and next_movable)
             window.optional = window.optional << 1 | (symbols[at].code == JOINT and at + 1 < length)
             window.gaps = window.gaps << 1 | gap
+            if not gap:
+                letters[0], letters[1], letters[2] = symbols[at].code, letters[0], letters[1]
+                letter_count += 1
+                window.preview = preview(letters) if letter_count >= PREVIEWED else -1
             self.windows[at], next_movable = window, movable
 
     cdef int survey(self, Cursor root) except -1:
@@ -53,7 +65,6 @@ cdef class Typos:
         cdef size_t ranges = walker.range_count, wants = walker.want_count
         cdef uint32_t stop = walker.length
         cdef int needed = 0, at = walker.length - 2
-        self.earliest[:] = [0, 0, 0, 0, 0]
         while at > 0 and needed <= MAX_EDITS:
             if walker.symbols[at].code == GAP and <uint32_t>at + 1 < stop:
                 walker.find(root, at + 1, stop)
@@ -65,29 +76,15 @@ cdef class Typos:
             at -= 1
         return 0
 
-    cdef int find(self, Cursor root, uint32_t first, uint32_t stop, int edits) except -1:
-        """Add to the walker's ranges those within `edits` of the symbols from `first` up to `stop`."""
+    cdef int find(self, Cursor root, int edits) except -1:
+        """Add to the walker's ranges those within `edits` of the prepared symbols."""
         cdef State state
         cdef int count
-        self.stop, self.edits, state.base = stop, edits, first
+        self.edits, state.base = edits, self.first
         for count in range(MAX_EDITS + 1):
             state.within[count], state.swapping[count] = 1, 0
         if root.low < root.high and self._close(&state):
             self._visit(&root, &state, 0)
-        return 0
-
-    cdef int find_word(self, Cursor root, uint32_t first, uint32_t stop, int edits) except -1:
-        """`find` for one word alone: what was learnt of the whole input doesn't apply, and its space must stay."""
-        cdef uint32_t surveyed[MAX_EDITS + 2]
-        cdef uint32_t at
-        surveyed[:] = self.earliest
-        self.earliest[:] = [0, 0, 0, 0, 0]
-        for at in range(max(first + 32, stop) - 32, stop if self.walker.symbols[stop - 1].code == GAP else 0):
-            self.windows[at].editable &= up_to(stop - 1 - at)
-            self.windows[at].swappable &= up_to(<int>(stop - at) - 2)
-        self.find(root, first, stop, edits)
-        self.earliest[:] = surveyed
-        self.prepare()
         return 0
 
     cdef inline bint _close(self, State* state) noexcept:
@@ -139,6 +136,20 @@ cdef class Typos:
             fewer |= state.within[count]
         return self._close(after)
 
+    cdef inline bint _is_promising(self, const Cursor* bucket, const State* state) noexcept:
+        """With no edit left, some suffix of a bucket must go on just as the input does."""
+        cdef uint32_t places = state.within[self.edits], count
+        cdef int wanted
+        for count in range(self.edits + 1):
+            if state.swapping[count]:
+                return True
+        while places:
+            wanted = self.windows[state.base + lowest_bit(places)].preview
+            if wanted < 0 or memchr(self.tables.previews.data + bucket.low, wanted, bucket.high - bucket.low):
+                return True
+            places &= places - 1
+        return False
+
     cdef int _visit(self, const Cursor* cursor, const State* state, uint16_t letters) except -1:
         cdef uint32_t tried[33]
         cdef uint32_t places = 0, spare = 0, symbol, index, tried_count = 0
@@ -152,6 +163,10 @@ cdef class Typos:
         if self.stop - state.base < 32 and places >> (self.stop - state.base):
             path = path_from(cursor[0], letters)
             return self.walker.arrive(&path)
+        if not cursor.link & 1 and cursor.link != UNKNOWN_BUCKET:  # its words have not been read yet
+            if not spare and not self._is_promising(cursor, state):
+                return 0
+            self.budget -= BUCKET_COST + (cursor.high - cursor.low if spare else 0)
         self.budget -= 1
         if self.budget < 0:
             return 0
@@ -180,10 +195,10 @@ cdef class Typos:
         """Leave a node by the symbols that were not typed here. They all lead to the same state."""
         cdef State after
         cdef Cursor child
-        cdef uint32_t done = 0, symbol, last = OTHER, useful = 0, places = 0
+        cdef uint32_t done = 0, ahead, symbol, last = OTHER, useful = 0, places = 0
         cdef const Symbol* near
         cdef int count
-        if not self._read(state, OTHER, &after):
+        if self.budget <= 0 or not self._read(state, OTHER, &after):
             return 0
         for count in range(self.edits):
             places |= after.within[count]
@@ -204,7 +219,15 @@ cdef class Typos:
                 return 0
             done = skip_to(self.tables, cursor, near.code & ~0xFF if not is_han(near) else FIRST_HAN)
             last = near.code | 0xFF if not is_han(near) else OTHER
+        if cursor.link & 1 and self.budget > WIDE_NODE:  # ask for all the children's memory at once, rather than wait for each in turn
+            ahead = done
+            while next_child(self.tables, cursor, &ahead, &symbol, &child) and symbol <= last:
+                if child.link & 1:
+                    prefetch(&self.tables.trie, child.link >> 1)
+                elif child.link & useful:
+                    prefetch(&self.tables.previews, child.low)
         while self.budget > 0 and next_child(self.tables, cursor, &done, &symbol, &child) and symbol <= last:
+            self.budget -= 1
             if symbol > GAP and is_spelt(symbol) and not is_among(symbol, tried, tried_count):
                 if child.link & 1 or child.link & useful:
                     self._visit(&child, &after, letters + 1)

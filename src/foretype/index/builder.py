@@ -2,28 +2,25 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
 from operator import attrgetter
-from typing import Any
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from foretype.errors import ForetypeError
 from foretype.index import format
 from foretype.index._rows import Rows
-from foretype.index.lists import list_columns
-from foretype.index.packing import Numbers, bytes_column, column, text_columns
-from foretype.index.spellings import spelling_columns, variant_columns
-from foretype.index.suffixes import scoped, sorted_suffixes, suffix_columns
-from foretype.text.languages import Reader, reader_for
-from foretype.index._tables import Tables, pack
+from foretype.index._tables import Tables
 from foretype.index._trie_writer import write_trie
 from foretype.index.format import Column
+from foretype.index.lists import list_columns
+from foretype.index.packing import Numbers, bytes_column, column, text_columns
 from foretype.index.phrases import Phrase
+from foretype.index.spellings import spelling_columns, variant_columns
+from foretype.index.suffixes import scoped, sorted_suffixes, suffix_columns
 from foretype.progress import SILENT, Progress
 from foretype.text import identity
+from foretype.text.languages import Reader, reader_for
 
 MAX_TOKENS = (1 << 30) - 1
 MAX_OWN_READINGS = 16  # of one phrase; any more are kept in the store, and not indexed
@@ -40,7 +37,9 @@ def build(phrases: Iterable[Phrase], language: str | None, progress: Progress = 
     )
     if len(rows.tokens) > MAX_TOKENS:
         raise ForetypeError(f"One index holds at most {MAX_TOKENS:,} words. Split the phrases into collections.")
-    columns |= spelling_columns(reader.spellings()) | _score_columns(ranked, positions) | _data_columns(ranked, positions)
+    columns |= (
+        spelling_columns(reader.spellings()) | _score_columns(ranked, positions) | _data_columns(ranked, positions)
+    )
     categories, members = _memberships(ranked)
     columns |= _member_columns(members, positions, len(categories))
     del ranked
@@ -55,8 +54,8 @@ def build(phrases: Iterable[Phrase], language: str | None, progress: Progress = 
         order = sorted_suffixes(tokens, np.asarray(dictionary["word_key"]), np.asarray(dictionary["word_flags"]))
         order, bounds = scoped(order, positions, members, len(categories))
         columns |= suffix_columns(order, tokens, Tables(columns))
-        scopes, trie = write_trie(Tables(columns), bounds)
-        columns |= {"scopes": column(scopes), "trie": column(trie)}
+        scopes, trie, previews = write_trie(Tables(columns), bounds)
+        columns |= {"scopes": column(scopes), "trie": column(trie), "previews": bytes_column(previews)}
         del order
         columns |= list_columns(tokens, np.asarray(dictionary["word_list"]), Tables(columns))
         return format.write(len(positions), language, columns)
@@ -101,5 +100,3 @@ def _data_columns(ranked: Sequence[Phrase], positions: Numbers) -> dict[str, Col
     numbers = [number for number, phrase in enumerate(ranked) if phrase.data]
     starts, data = text_columns([msgspec.json.encode(ranked[number].data) for number in numbers])
     return {"data_phrases": column(positions[numbers]), "data_starts": starts, "data": data}
-
-

@@ -41,7 +41,8 @@ A *scope* is the whole index (number 0) or a category. Each has a stretch of `su
                         | n << 1, n symbols, n first suffixes, n links
                    Link = place in `trie` << 1 | 1
                         | hint << 1, for a bucket: a few suffixes, searched through their own words.
-                          Bit (s modulo 23) of the hint is set for each symbol s that can come next.
+                          For each symbol s that can come next, bit s of the hint is set; for a letter, 3 + s modulo 20.
+    previews       a byte beside each suffix: a hash of its next three letters after the trie's last node
     category_text  where each category's identity starts in `categories`, in sorted order, and one more for the end
     categories     UTF-8
     member_starts  where each category's phrases start in `members`, and one more for the end
@@ -55,8 +56,8 @@ A *list* is the inverted list of the words that have the same letters.
     signatures     16 bits beside each posting: bit b is set if another token of that row is in a list of band b
     bands          the first list of bands 1 to 15, cut so that each has about as many postings
     gram_starts    where each hash of three letters starts in `grams`: a power of two of them, and one more
-    grams          word << 8 | the low byte of the symbol after those letters, for the first word of each list that
-                   has them, in order of the list's first posting
+    grams          word << 15 | the low 5 bits of each of the three symbols after those letters, the nearest lowest;
+                   for the first word of each list that has them, in order of the list's first posting
 
 A language adds data, never code, to the reader.
 

@@ -38,7 +38,7 @@ class Index:
         self._length = contents.phrases
         self._tables = Tables(columns)
         self._idle = [Search(self._tables)]
-        self._rescue = Rescue(self._idle[0], contents.language)
+        self._rescue = Rescue(self._idle[0], contents.language, self.size)
         self.language = contents.language
 
     @classmethod

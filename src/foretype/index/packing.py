@@ -32,5 +32,5 @@ def bytes_column(data: bytes | bytearray) -> Column:
 def column(values: "Numbers | array[int]") -> Column:
     numbers = np.ascontiguousarray(values)
     bits = max(1, int(numbers.max(initial=0)).bit_length())
-    width = bits if bits <= 32 else 64
+    width = bits if bits <= 56 else 64
     return Column(pack(numbers, width), len(numbers), width)

@@ -13,7 +13,10 @@ _FINAL, _READS, _STRICT = 1, 2, 4  # as in _tables.pxd
 
 def variant_columns(variants: Mapping[int, int]) -> dict[str, Column]:
     ordered = sorted(variants)
-    return {"variants": column(array("I", ordered)), "standards": column(array("I", map(variants.__getitem__, ordered)))}
+    return {
+        "variants": column(array("I", ordered)),
+        "standards": column(array("I", map(variants.__getitem__, ordered))),
+    }
 
 
 def spelling_columns(spellings: Iterable[Spelling]) -> dict[str, Column]:

@@ -68,5 +68,3 @@ def _tree(level: Numbers, combine: np.ufunc) -> Numbers:
         level = combine.reduceat(level, np.arange(0, len(level), FAN))
         levels.append(level)
     return np.concatenate(levels)
-
-

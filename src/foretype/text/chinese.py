@@ -27,13 +27,15 @@ _HAN = re.compile("[\u3007\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003ffff]+")
 class DictionaryReader(Reader):
     def __init__(self) -> None:
         self.variants = _simplified_forms()
+        self._simplifier = OpenCC("t2s")
         self._met: set[tuple[str, str]] = set()
 
     def readings(self, text: str, given: Sequence[str]) -> list[Reading]:
         simplified = text.translate(self.variants)
+        in_context = self._simplifier.convert(text)  # 餅乾 is 饼干, but 乾隆 stays
         likeliest: Aligned = {}
         doubts: list[tuple[float, list[Aligned]]] = []
-        for run in _HAN.finditer(simplified):
+        for run in _HAN.finditer(in_context if len(in_context) == len(text) else simplified):
             for place, (syllable, others, share) in enumerate(_read(run[0]), run.start()):
                 if syllable:
                     likeliest[place] = syllable
@@ -80,7 +82,9 @@ def _read(run: str) -> list[tuple[str, list[str], float]]:
 
 @lru_cache(maxsize=1 << 17)
 def _options(word: str) -> list[list[str]]:
-    found = pinyin(word, Style.NORMAL, heteronym=True, errors=lambda unknown: [[""]] * len(unknown))
+    found = pinyin(word, Style.NORMAL, heteronym=True, errors="default")
+    if len(found) != len(word):  # characters that it doesn't know come back as one piece
+        return [[] for _ in word]
     return [[each for each in options if each.isascii() and each.isalpha()] for options in found]
 
 
@@ -101,8 +105,11 @@ def _shares() -> dict[str, dict[str, float]]:
 @cache
 def _simplified_forms() -> dict[int, int]:
     characters = [chr(code) for code in range(0x3400, 0xA000)]
-    forms = characters
-    for standard in ("t2s", "tw2s", "hk2s", "t2s"):
-        forms = OpenCC(standard).convert("\n".join(forms)).split("\n")
-    found = {ord(old): ord(new) for old, new in zip(characters, forms, strict=True) if old != new and len(new) == 1}
+    found: dict[int, int] = {}
+    for standard in ("t2s", "tw2s", "hk2s"):
+        forms = OpenCC(standard).convert("\n".join(characters)).split("\n")
+        for old, new in zip(characters, forms, strict=True):
+            # To Taiwan's table 么 is a variant of 幺, but on the mainland it is a character of its own.
+            if old != new and len(new) == 1 and (standard == "t2s" or not old.encode("gb2312", "ignore")):
+                found.setdefault(ord(old), ord(new))
     return {old: found.get(new, new) for old, new in found.items()}

@@ -1,7 +1,7 @@
 """Japanese: how each kanji of a phrase is read. Needs the `ja` extra.
 
-The dictionary reads whole words: 冷蔵庫 is れいぞうこ. Sharing that out, れい・ぞう・こ, is what lets the half-converted
-冷ぞ match, and a highlight end in the right place.
+The dictionary reads whole words: 冷蔵庫 is れいぞうこ. Sharing that out, れい・ぞう・こ, is what lets the
+half-converted 冷ぞ match, and a highlight end in the right place.
 """
 
 import re
@@ -61,7 +61,7 @@ class DictionaryReader(Reader):
             whole += kana
             shared = _share_out(surface, kana, start)
             all_shared &= bool(shared)
-            likeliest |= shared
+            likeliest |= shared or self._run_by_run(surface, start)
             others = (_share_out(surface, other, start) for other in _listed(surface) if other != kana)
             if options := [other for other in others if other][:2]:
                 doubts.append((-len(surface), options))
@@ -71,6 +71,14 @@ class DictionaryReader(Reader):
             yield likeliest | latin
         if not all_shared:
             yield whole
+
+    def _run_by_run(self, surface: str, start: int) -> Aligned:
+        """The kanji of a word such as 横浜FC, whose reading spells out its other letters too."""
+        found: Aligned = {}
+        for run in re.finditer(f"{_KANJI.pattern}+", surface):
+            kana = "".join(word.reading_form() for word in self._tokenizer.tokenize(run[0]))
+            found |= _share_out(run[0], _hiragana(kana), start + run.start())
+        return found
 
 
 @cache
@@ -113,7 +121,7 @@ def _best_sharing(surface: str, kana: str) -> tuple[tuple[int, str], ...]:
 
 
 def _merit(kanji: str, piece: str) -> int:
-    """How like a reading of this kanji the piece is. In a compound, か may be voiced to が, and がく clipped to がっ."""
+    """How like a reading of this kanji the piece is. In a compound, か may become が, and がく がっ."""
     if piece[0] in "ぁぃぅぇぉゃゅょっんー":
         return -10
     bare = _unvoiced(piece)

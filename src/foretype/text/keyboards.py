@@ -7,7 +7,9 @@ from foretype.text._fold import key
 
 Layout = dict[int, str]
 
-_RUSSIAN = dict(zip("`qwertyuiop[]asdfghjkl;'zxcvbnm,.~{}:\"<>", "ёйцукенгшщзхъфывапролджэячсмитьбюЁХЪЖЭБЮ", strict=True))
+_RUSSIAN = dict(
+    zip("`qwertyuiop[]asdfghjkl;'zxcvbnm,.~{}:\"<>", "ёйцукенгшщзхъфывапролджэячсмитьбюЁХЪЖЭБЮ", strict=True)
+)
 _RUSSIAN |= {latin.upper(): letter.upper() for latin, letter in _RUSSIAN.items() if latin.isalpha()}
 _KOREAN = dict(zip("qwertyuiopasdfghjklzxcvbnm", "ㅂㅈㄷㄱㅅㅛㅕㅑㅐㅔㅁㄴㅇㄹㅎㅗㅓㅏㅣㅋㅌㅊㅍㅠㅜㅡ", strict=True))
 _KOREAN_SHIFTED = dict(zip("QWERTOP", "ㅃㅉㄸㄲㅆㅒㅖ", strict=True))
@@ -23,7 +25,7 @@ _HANGUL = re.compile("[\u1100-\u11ffㄱ-ㅣ가-힣]+")
 
 
 def layouts_for(has_words_from: Callable[[int, int], bool]) -> list[Layout]:
-    """The layouts that Latin keystrokes could have been meant for, given the letters that an index's words start with."""
+    """The layouts that Latin keystrokes could have been meant for, given the letters that an index has."""
     scripts = ((_TO_RUSSIAN, "а", "я"), (_TO_KOREAN, "ㄱ", "ㅣ"))
     return [layout for layout, first, last in scripts if has_words_from(ord(first), ord(last))]
 

@@ -8,22 +8,31 @@ _VOWELS = "aiueo"
 _ROWS = {
     "": "あ い う え お", "k": "か き く け こ", "g": "が ぎ ぐ げ ご", "s": "さ し す せ そ", "z": "ざ じ ず ぜ ぞ",
     "t": "た ち つ て と", "d": "だ ぢ づ で ど", "n": "な に ぬ ね の", "h": "は ひ ふ へ ほ", "b": "ば び ぶ べ ぼ",
-    "p": "ぱ ぴ ぷ ぺ ぽ", "m": "ま み む め も", "y": "や い ゆ いぇ よ", "r": "ら り る れ ろ", "w": "わ うぃ う うぇ を",
+    "p": "ぱ ぴ ぷ ぺ ぽ", "m": "ま み む め も", "y": "や い ゆ いぇ よ", "r": "ら り る れ ろ",
+    "w": "わ うぃ う うぇ を", "wh": "うぁ うぃ う うぇ うぉ",
     "sh": "しゃ し しゅ しぇ しょ", "ch": "ちゃ ち ちゅ ちぇ ちょ", "j": "じゃ じ じゅ じぇ じょ",
     "f": "ふぁ ふぃ ふ ふぇ ふぉ", "v": "ゔぁ ゔぃ ゔ ゔぇ ゔぉ", "ts": "つぁ つぃ つ つぇ つぉ", "c": "か し く せ こ",
     "q": "くぁ くぃ く くぇ くぉ", "th": "てゃ てぃ てゅ てぇ てょ", "dh": "でゃ でぃ でゅ でぇ でょ",
-    "tw": "とぁ とぃ とぅ とぇ とぉ", "dw": "どぁ どぃ どぅ どぇ どぉ", "wh": "うぁ うぃ う うぇ うぉ",
+    "tw": "とぁ とぃ とぅ とぇ とぉ", "dw": "どぁ どぃ どぅ どぇ どぉ",
     "x": "ぁ ぃ ぅ ぇ ぉ", "l": "ぁ ぃ ぅ ぇ ぉ", "xy": "ゃ ぃ ゅ ぇ ょ", "ly": "ゃ ぃ ゅ ぇ ょ",
 }  # fmt: skip
 _BEFORE_Y = dict(zip("kgszjtcdnhbpmrfv", "きぎしじじちちぢにひびぴみりふゔ", strict=True))
 
 # Keystrokes that an input method turns into just these kana.
-KEYSTROKES = (
-    {consonant + vowel: kana for consonant, row in _ROWS.items() for vowel, kana in zip(_VOWELS, row.split(), strict=True)}
-    | {f"{c}y{vowel}": kana + small for c, kana in _BEFORE_Y.items() for vowel, small in zip(_VOWELS, "ゃぃゅぇょ", strict=True)}
+_KEYSTROKES = (
+    {
+        consonant + vowel: kana
+        for consonant, row in _ROWS.items()
+        for vowel, kana in zip(_VOWELS, row.split(), strict=True)
+    }
+    | {
+        f"{c}y{vowel}": kana + small
+        for c, kana in _BEFORE_Y.items()
+        for vowel, small in zip(_VOWELS, "ゃぃゅぇょ", strict=True)
+    }
     | {"nn": "ん", "xn": "ん", "xwa": "ゎ", "lwa": "ゎ", "wyi": "ゐ", "wye": "ゑ", "xke": "ゖ", "xka": "ゕ"}
     | dict.fromkeys(("xtu", "ltu", "xtsu", "ltsu"), "っ")
-)  # fmt: skip
+)
 
 # What people write when they spell by ear.
 _BY_EAR = [
@@ -35,7 +44,7 @@ _LENGTHENERS = {"a": "ー", "i": "ー", "u": "ーう", "e": "ー", "o": "ーう�
 
 
 def spellings() -> Iterator[Spelling]:
-    for typed, kana in [*KEYSTROKES.items(), *_BY_EAR]:
+    for typed, kana in [*_KEYSTROKES.items(), *_BY_EAR]:
         yield Spelling(typed, kana, strict=True)
         if kana != "ー":
             yield from (Spelling(typed, kana + long, strict=True) for long in _LENGTHENERS.get(typed[-1], ""))

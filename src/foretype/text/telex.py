@@ -30,6 +30,7 @@ _SHAPE_KEYS = {
     "9": {"d": _STROKE},
 }
 _SYLLABLE_SO_FAR = re.compile("(ngh?|[cgknpt]h|tr|[bcdghklmnpqrstvx])?([aeiouy]{1,4}(ch|n[gh]|[cmnpt])?)?")
+_RUN = re.compile(r"[^\W\d_][^\W_]*")
 _LETTER = re.compile("([^\u0300-\u036f])([\u0300-\u036f]*)")
 
 
@@ -38,9 +39,15 @@ def respellings(word: str) -> list[str]:
     """What else the keystrokes behind one word could have been meant to give."""
     if len(word) > MAX_WORD_LENGTH:
         return []
-    letters = _LETTER.findall(normalize("NFD", word.lower()).replace("đ", "d" + _STROKE))
-    found = [_compose(letters), *islice(_unmangled(letters), MAX_UNMANGLINGS)]
-    return [each for each in dict.fromkeys(found) if each and each != word.lower()]
+    word = normalize("NFC", word.lower())
+    composed = _RUN.sub(lambda run: _compose(_letters(run[0])) or run[0].replace("dd", "đ"), word)
+    found = [composed, *islice(_unmangled(_letters(word)), MAX_UNMANGLINGS)]
+    return [each for each in dict.fromkeys(found) if each != word]
+
+
+def _letters(word: str) -> list[tuple[str, str]]:
+    """Each base letter, with its marks."""
+    return _LETTER.findall(normalize("NFD", word).replace("đ", "d" + _STROKE))
 
 
 def _compose(keys: list[tuple[str, str]]) -> str | None:
@@ -91,7 +98,9 @@ def _unmangled(letters: list[tuple[str, str]]) -> Iterator[str]:
     bases = [base for base, _ in letters]
     lone_w = [at for at, (base, marks) in enumerate(letters) if base == "u" and _HORN in marks]
     if lone_w:  # w alone gives ư
-        yield from _inserted([*bases[: lone_w[0]], "w", *bases[lone_w[0] + 1 :]], [k for k in keys if k != (lone_w[0], "w")])
+        yield from _inserted(
+            [*bases[: lone_w[0]], "w", *bases[lone_w[0] + 1 :]], [k for k in keys if k != (lone_w[0], "w")]
+        )
     yield from _inserted(bases, keys)
 
 
