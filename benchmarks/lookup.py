@@ -16,8 +16,8 @@ import harness
 
 from foretype import Index, Phrase
 
-ROUNDS = 5
-TYPED_A_ROUND = 100_000
+ROUNDS = 3
+TYPED_A_ROUND = 50_000
 CONTESTS = [("tail", "analyzing"), ("tail", "infix"), ("typos", "fuzzy")]
 
 

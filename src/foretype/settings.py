@@ -32,7 +32,7 @@ class Settings(BaseSettings):
     min_chars: int = Field(1, ge=1, description="Shorter input gets an empty list. A CJK character counts as two.")
     max_limit: int = Field(10, ge=1, le=1000, description="The most suggestions that a request can ask for.")
     cache_seconds: int = Field(5, ge=0, description="How long browsers and CDNs may keep a reply.")
-    reply_cache_mb: int = Field(16, ge=0, description="Memory for hot replies, in each worker. 0 turns that cache off.")
+    reply_cache_mb: int = Field(48, ge=0, description="Memory for hot replies, in each worker. 0 turns that cache off.")
     cors_origins: Annotated[tuple[str, ...], NoDecode] = Field(
         ("*",), description="The sites whose pages may call the public port, such as `https://shop.example`."
     )

@@ -219,7 +219,7 @@ cdef class Typos:
                 return 0
             done = skip_to(self.tables, cursor, near.code & ~0xFF if not is_han(near) else FIRST_HAN)
             last = near.code | 0xFF if not is_han(near) else OTHER
-        if cursor.link & 1 and self.budget > WIDE_NODE:  # ask for all the children's memory at once, rather than wait for each in turn
+        if cursor.link & 1 and self.budget > WIDE_NODE:  # ask for all the children at once, not each in turn
             ahead = done
             while next_child(self.tables, cursor, &ahead, &symbol, &child) and symbol <= last:
                 if child.link & 1:
