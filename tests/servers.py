@@ -30,19 +30,20 @@ def eventually(condition, seconds=30):
 
 class Server:
     def __init__(self, folder, command, words, settings):
-        self.port = free_port()
+        self.port, self.admin_port = free_port(), free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._log = folder / f"server-{self.port}.log"
         environment = os.environ | {f"FORETYPE_{name.upper()}": str(value) for name, value in settings.items()}
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [*FORETYPE, command, "--port", str(self.port), *map(str, words)],
+                [*FORETYPE, command, "--port", str(self.port), "--admin-port", str(self.admin_port), *map(str, words)],
                 cwd=folder,
                 env=environment,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
             )
+        self.admin = httpx.Client(base_url=f"http://127.0.0.1:{self.admin_port}", trust_env=False, timeout=60)
         self.http = httpx.Client(base_url=self.url, trust_env=False, timeout=30)
 
     @property
@@ -52,7 +53,7 @@ class Server:
     def wait_until_ready(self):
         def ready():
             assert self.process.poll() is None, self.log
-            return "Type at" in self.log
+            return "Ctrl+C stops" in self.log
 
         eventually(ready, 60)
         return self
@@ -79,6 +80,7 @@ class Server:
 
     def close(self):
         self.http.close()
+        self.admin.close()
         with suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()

@@ -7,7 +7,7 @@ import pytest
 
 from foretype import Index, Phrase
 
-GROUPS = ("basic", "typing")
+GROUPS = ("basic", "typing", "learning")
 
 
 def cases(name):

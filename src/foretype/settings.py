@@ -1,6 +1,7 @@
 """Every setting, with its default and its help. `docs/settings.md` is checked against this table."""
 
 import tomllib
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -40,6 +41,24 @@ class Settings(BaseSettings):
     search_url: str = Field(
         "", description="Your results page, with `{searchTerms}` for the text, for `/opensearch.xml`."
     )
+    admin_host: str = Field("127.0.0.1", description="The admin port's address.")
+    admin_port: int = Field(8081, ge=1, le=65535, description="The admin port.")
+    trusted_proxies: Annotated[tuple[str, ...], NoDecode] = Field(
+        (), description="Addresses or networks of your proxies, whose `X-Forwarded-For` is believed."
+    )
+    browser_events_a_minute: int = Field(
+        120, ge=0, description="Events with no key that each worker takes from one address. 0 refuses them all."
+    )
+    min_people: int = Field(3, ge=1, description="Different people who must search for a phrase before it is shown.")
+    min_searches: int = Field(8, ge=1, description="The same floor, for searches that name nobody.")
+    half_life_days: float = Field(7, gt=0, description="Days of traffic in which a search loses half its weight.")
+    window_days: int = Field(90, ge=1, le=365, description="Days of traffic after which a search no longer counts.")
+    trend_seconds: int = Field(600, ge=1, le=3600, description="The window in which a surge is looked for.")
+    trend_people: int = Field(10, ge=2, le=200, description="Different people in that window that make a trend.")
+    max_unproven: int = Field(
+        500_000, ge=1, description="Events' phrases under the floor that are kept. Beyond it, the weakest go first."
+    )
+    rebuild_seconds: int = Field(3600, ge=1, description="How often the base is built again, if anything has changed.")
     keep_snapshots: int = Field(5, ge=2, description="How many snapshots of each collection are kept to roll back to.")
 
     @field_validator("collection")
@@ -47,7 +66,12 @@ class Settings(BaseSettings):
     def _collection(cls, name: str) -> str:
         return collection_name(name)
 
-    @field_validator("cors_origins", mode="before")
+    @field_validator("trusted_proxies")
+    @classmethod
+    def _networks(cls, networks: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(str(ip_network(network, strict=False)) for network in networks)
+
+    @field_validator("cors_origins", "trusted_proxies", mode="before")
     @classmethod
     def _comma_separated(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value

@@ -4,7 +4,21 @@ from typing import Annotated
 
 import typer
 
-from foretype.cli import build, demo, export, import_, rollback, serve, snapshots, suggest, verify
+from foretype.cli import (
+    approve,
+    build,
+    demo,
+    eval,
+    export,
+    import_,
+    keys,
+    rollback,
+    serve,
+    snapshots,
+    status,
+    suggest,
+    verify,
+)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -13,6 +27,10 @@ for command in (
     serve.serve,
     import_.import_,
     suggest.suggest,
+    status.status,
+    approve.approve,
+    keys.keys,
+    eval.eval_,
     build.build,
     snapshots.snapshots,
     rollback.rollback,

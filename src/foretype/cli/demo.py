@@ -4,15 +4,16 @@ from typing import Annotated
 import typer
 
 from foretype.cli import options
-from foretype.cli.serve import prepare, run
+from foretype.cli.serve import start
 
 SAMPLE = Path(__file__).with_name("made-up-shop.csv")
-GREETING = "The shop, its products and their weights are made up. Try: ao th, すに, 耳机, 갑, tsh, lete.\n"
+GREETING = "The shop, its products and their weights are made up. Try: ao th, すに, 耳机, 갑, tsh, lete, wirless."
 
 
 def demo(
     host: options.Host = None,
     port: options.Port = None,
+    admin_port: options.AdminPort = None,
     data: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Keep the demo's data here.  [default: a temporary folder]")
     ] = None,
@@ -22,11 +23,10 @@ def demo(
     from tempfile import TemporaryDirectory
 
     from foretype.control.importing import ImportOptions
-    from foretype.public.server import check_port
     from foretype.settings import load_settings
 
     with TemporaryDirectory(prefix="foretype-demo-") as temporary:
-        settings = load_settings(data=data or Path(temporary), collection=collection, host=host, port=port)
-        check_port(settings.host, settings.port)
-        prepare(settings, [SAMPLE], ImportOptions(language="vi"))
-        run(settings, GREETING)
+        settings = load_settings(
+            data=data or Path(temporary), collection=collection, host=host, port=port, admin_port=admin_port
+        )
+        start(settings, [SAMPLE], ImportOptions(language="vi"), greeting=GREETING)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
@@ -16,7 +16,14 @@ Collection = Annotated[
 ]
 Host = Annotated[str | None, Option(help="The address to listen on.  [default: 127.0.0.1]")]
 Port = Annotated[int | None, Option(help="The public port.  [default: 8080]")]
+AdminPort = Annotated[int | None, Option(help="The admin port.  [default: 8081]")]
 
+Kind = Annotated[
+    Literal["phrases", "searches", "products"] | None, Option(help="What the rows are, if their columns don't say.")
+]
+DateFormat = Annotated[
+    str | None, Option(metavar="FORMAT", help="dmy, mdy or ymd where 01/02/2024 is ambiguous; or as %d.%m.%Y %H:%M.")
+]
 Language = Annotated[
     str | None, Option(metavar="CODE", help="The collection's language, such as vi, ja or zh. It is remembered.")
 ]
@@ -33,11 +40,13 @@ Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbo
 
 
 @contextmanager
-def workspace(data: Path | None, collection: str | None, *, create: bool = False, **more: Any) -> Iterator["Workspace"]:
+def workspace(
+    data: Path | None, collection: str | None, *, create: bool = False, any_collection: bool = False
+) -> Iterator["Workspace"]:
     from foretype.cli.bars import progress_for_terminal
     from foretype.control.workspace import open_workspace
     from foretype.settings import load_settings
 
-    settings = load_settings(data=data, collection=collection, **more)
-    with open_workspace(settings, progress_for_terminal(), create=create) as opened:
+    settings = load_settings(data=data, collection=collection)
+    with open_workspace(settings, progress_for_terminal(), create=create, any_collection=any_collection) as opened:
         yield opened

@@ -16,9 +16,9 @@ def rollback(
 
     with options.workspace(data, collection) as workspace:
         if version is None:
-            undone, manifest = importing.undo_import(workspace)
+            undone, built = importing.undo_import(workspace)
             print(f"Undid the import of {undone.files}.")
-            print_published(manifest)
+            print_published(built.manifest)
         else:
             snapshots.hold(workspace, version)
             print(f"Serving snapshot {version}, and holding it until `foretype build`. The store is unchanged.")

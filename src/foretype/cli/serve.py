@@ -16,68 +16,66 @@ def serve(
     files: Annotated[list[Path] | None, typer.Argument(help="Files to import first.")] = None,
     host: options.Host = None,
     port: options.Port = None,
+    admin_port: options.AdminPort = None,
     workers: Annotated[int | None, typer.Option(help="Processes that answer keystrokes.  [default: 1]")] = None,
-    only: Annotated[Literal["read"] | None, typer.Option(help="read: answer keystrokes, and open no store.")] = None,
+    only: Annotated[
+        Literal["read", "control"] | None,
+        typer.Option(help="read: the public port alone, with no store. control: all but the public port."),
+    ] = None,
+    kind: options.Kind = None,
     language: options.Language = None,
     column: options.Columns = None,
     replace: options.Replace = False,
     format: options.Format = None,
     encoding: options.Encoding = "utf-8",
     decimal: options.DecimalMark = None,
+    date_format: options.DateFormat = None,
     sheet: options.Sheet = None,
     data: options.Data = None,
     collection: options.Collection = None,
 ) -> None:
-    """Import any files, then answer keystrokes over HTTP until stopped."""
-    from foretype.public.server import check_port
+    """Import any files, then answer keystrokes and learn from events until stopped."""
     from foretype.settings import load_settings
 
-    settings = load_settings(data=data, collection=collection, host=host, port=port, workers=workers)
-    chosen = import_options(language, column, decimal, replace=replace, format=format, encoding=encoding, sheet=sheet)
+    settings = load_settings(
+        data=data, collection=collection, host=host, port=port, admin_port=admin_port, workers=workers
+    )
+    chosen = import_options(
+        language,
+        column,
+        decimal,
+        date_format,
+        kind=kind,
+        replace=replace,
+        format=format,
+        encoding=encoding,
+        sheet=sheet,
+    )
     if only == "read" and files:
         raise ForetypeError("--only read opens no store, so it can't import. Run `foretype import` first.")
-    check_port(settings.host, settings.port)
+    start(settings, files or [], chosen, only)
+
+
+def start(
+    settings: "Settings", files: list[Path], chosen: "ImportOptions", only: str | None = None, greeting: str = ""
+) -> None:
+    from foretype.cli import servers
+
+    parts = servers.claim_ports(settings, only)
     if only != "read":
-        prepare(settings, files or [], chosen)
-    run(settings)
+        _prepare(settings, files, chosen)
+    servers.run(settings, parts, greeting)
 
 
-def prepare(settings: "Settings", files: list[Path], chosen: "ImportOptions") -> None:
+def _prepare(settings: "Settings", files: list[Path], chosen: "ImportOptions") -> None:
     from foretype.cli.bars import progress_for_terminal
-    from foretype.control import importing, snapshots
+    from foretype.control import importing, keys, snapshots
     from foretype.control.workspace import open_workspace
 
     with open_workspace(settings, progress_for_terminal(), create=True) as workspace:
         if files and importing.already_imported(workspace, files, chosen):
             print("The files have not changed since they were imported.")
         elif files:
-            print_summary(importing.import_files(workspace, files, chosen))
+            print_summary(importing.import_files(workspace, files, chosen), settings)
         snapshots.catch_up(workspace)
-
-
-def run(settings: "Settings", greeting: str = "") -> None:
-    import socket
-    import threading
-    import time
-    from dataclasses import fields
-    from functools import partial
-
-    from foretype.public import server
-    from foretype.public.app import PublicApp
-    from foretype.public.options import Options
-
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
-
-    def announce() -> None:
-        while True:
-            try:
-                socket.create_connection((host, settings.port)).close()
-                break
-            except OSError:
-                time.sleep(0.05)
-        address = f"http://{f'[{host}]' if ':' in host else host}:{settings.port}/"
-        print(f"Type at {address}\nSuggestions: {address}api/v1/autocomplete?q=\n{greeting}Ctrl+C stops.", flush=True)
-
-    threading.Thread(target=announce, daemon=True).start()
-    public = Options(**{field.name: getattr(settings, field.name) for field in fields(Options)})
-    server.run(partial(PublicApp, public), settings.host, settings.port, settings.workers)
+        keys.publish(workspace)

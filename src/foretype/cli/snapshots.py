@@ -4,7 +4,7 @@ from foretype.cli.output import print_table
 
 def snapshots(data: options.Data = None, collection: options.Collection = None) -> None:
     """List the snapshots that are kept, newest first."""
-    from datetime import UTC, datetime
+    from foretype.times import shown
 
     with options.workspace(data, collection) as workspace:
         manifest = workspace.repository.manifest(workspace.collection)
@@ -14,7 +14,7 @@ def snapshots(data: options.Data = None, collection: options.Collection = None) 
             (
                 snapshot.version,
                 "" if snapshot.version != manifest.base else "served, held" if manifest.held else "served",
-                f"{datetime.fromtimestamp(snapshot.created, UTC):%Y-%m-%d %H:%M:%S}",
+                shown(snapshot.created),
                 f"{snapshot.phrases:,}",
                 f"{snapshot.size:,}",
                 snapshot.cause,

@@ -16,7 +16,7 @@ def suggest(
     collection: options.Collection = None,
 ) -> None:
     """Show what typing TEXT suggests."""
-    from foretype.publish.follower import Served
+    from foretype.publish.follower import open_served
     from foretype.publish.repository import Repository
     from foretype.settings import load_settings
     from foretype.suggest import replies
@@ -26,20 +26,20 @@ def suggest(
         raise ForetypeError("TEXT is not UTF-8. Set the terminal's encoding to UTF-8.")
     settings = load_settings(data=data, collection=collection)
     repository = Repository(settings.data)
-    snapshot = repository.manifest(settings.collection).served
-    if snapshot is None:
+    try:
+        served = open_served(repository, settings.collection)
+    except DamagedIndexError as error:
+        raise ForetypeError(f"{error} Run `foretype build` to replace it.") from None
+    if served is None:
         others = repository.collections()
         advice = f"Give --collection one of: {', '.join(others)}." if others else "Run `foretype import FILE`."
         raise ForetypeError(f"Nothing is published for collection {settings.collection!r} in {settings.data}. {advice}")
-    try:
-        served = Served(snapshot, repository.open(settings.collection, snapshot))
-    except DamagedIndexError as error:
-        raise ForetypeError(f"{error} Run `foretype build` to replace it.") from None
 
     found = Suggester(served, settings.min_chars).suggest(text, limit, category)
     if as_json:
         typer.echo(replies.detailed_with_scores(text, found))
     elif found:
-        print_table(["suggestion", "match", "score"], [(s.text, s.match, f"{s.score:.10g}") for s in found])
+        rows = [(s.text, s.match, f"{round(s.score, 4):.12g}", s.source + ", trending" * s.trending) for s in found]
+        print_table(["suggestion", "match", "score", "source"], rows)
     else:
         typer.echo("No suggestions.", err=True)

@@ -1,4 +1,4 @@
-"""A collection's phrases, best first, in a form that imports back unchanged."""
+"""The phrases that a collection shows, best first, with their scores as weights. They import back unchanged."""
 
 import csv
 from collections.abc import Callable, Iterable
@@ -10,14 +10,16 @@ from msgspec import json
 from foretype.control.workspace import Workspace
 from foretype.index import Phrase
 from foretype.ingest.cells import from_list, from_number, from_text
-from foretype.store import imports, phrases
+from foretype.learn.base import learn_collection
+from foretype.learn.sources import find_sources
 
 
 def export(workspace: Workspace, out: TextIO, format: str) -> int:
     with workspace.store.reading() as connection:
-        in_force = imports.in_force(imports.history(connection, workspace.collection))
-        stored = workspace.progress.track(phrases.read(connection, [batch.id for batch in in_force]), "Loading")
-        ranked = sorted((phrase for _, phrase in stored), key=attrgetter("weight"), reverse=True)
+        learnt = learn_collection(
+            find_sources(connection, workspace.collection), workspace.settings, workspace.progress
+        )
+    ranked = sorted(learnt.phrases, key=attrgetter("weight"), reverse=True)
     WRITERS[format](ranked, out)
     return len(ranked)
 

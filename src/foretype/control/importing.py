@@ -4,65 +4,85 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from operator import itemgetter
 from pathlib import Path
 
 from foretype.control import snapshots
+from foretype.control.snapshots import Built
 from foretype.control.workspace import Workspace
 from foretype.errors import ForetypeError
 from foretype.index import PhraseSet
 from foretype.ingest.columns import ColumnNames
 from foretype.ingest.phrase_files import parts_given, read_phrases
+from foretype.ingest.products import read_products
 from foretype.ingest.report import FileReport
+from foretype.ingest.rows import Rows
+from foretype.ingest.search_files import SearchLog, search_rows
 from foretype.ingest.tables import ReadOptions, UnreadableError, open_table
-from foretype.publish.manifest import Manifest
-from foretype.store import imports, phrases
-from foretype.store.database import StoreError
-from foretype.store.schema import imported_phrases
+from foretype.people import People
+from foretype.progress import Progress
+from foretype.store import imports, phrases, revisions, schema, tidying
+from foretype.store.database import StoreError, in_chunks, upsert_rows
+from foretype.store.imports import Kind
 from foretype.text import display
+from foretype.text.languages import reader_for
+
+_PRODUCTS_SORTED_AT_ONCE = 500_000
 
 
 @dataclass(frozen=True)
 class ImportOptions:
+    kind: Kind | None = None
     language: str | None = None
     replace: bool = False
     columns: Mapping[str, str] = field(default_factory=dict)
     format: str | None = None
     encoding: str = "utf-8"
     decimal: str | None = None
+    date_format: str | None = None
     sheet: str | None = None
+    source: str = ""
 
 
 @dataclass(frozen=True)
 class Imported:
     reports: list[FileReport]
-    manifest: Manifest
+    built: Built
+
+
+def open_files(paths: Sequence[Path], options: ImportOptions, progress: Progress) -> list[Rows]:
+    names = ColumnNames(options.columns, options.kind)
+    read_options = ReadOptions(names.known, options.format, options.encoding, options.sheet)
+    tables = [open_table(path, read_options) for path in paths]
+    return [Rows(table, names.layout(table), options.decimal, progress) for table in tables]
+
+
+def check_used(report: FileReport) -> None:
+    if not report.used:
+        skipped = f" Skipped: {'; '.join(report.reasons())}." if report.skipped else ""
+        raise UnreadableError(report.path, f"it has no usable row, so nothing was imported.{skipped}")
 
 
 def import_files(workspace: Workspace, paths: Sequence[Path], options: ImportOptions) -> Imported:
     store, collection = workspace.store, workspace.collection
-    merged, given, reports = _read(workspace, paths, options)
-    files = ", ".join(display(path.name.encode(errors="replace").decode()) for path in paths)
-    batch = imports.begin(
-        store,
-        collection,
-        replaces=options.replace,
-        language=options.language,
-        files=files,
-        digest=_digest(paths, options),
-    )
+    reader_for(options.language)  # a missing extra should be reported before the long work
+    files = open_files(paths, options, workspace.progress)
+    names = ", ".join(display(path.name.encode(errors="replace").decode()) for path in paths)
+    described = {"replaces": options.replace, "language": options.language, "digest": _digest(paths, options)}
+    with store.writing() as connection:
+        batch = imports.add(connection, collection, kinds="", files=names, **described)
     try:
-        rows = (phrases.to_row(identity, phrase, given) for identity, phrase in merged.in_order())
-        imports.stage(store, batch, imported_phrases, workspace.progress.track(rows, "Storing", len(merged)))
-        merged = PhraseSet()  # the build needs the memory
-        imports.switch_on(store, collection, batch)
-        manifest = snapshots.build(workspace, f"import {files}")
+        stagers = {"phrases": _stage_phrases, "searches": _stage_searches, "products": _stage_products}
+        kinds = sorted({rows.report.kind for rows in files})
+        for kind in kinds:
+            stagers[kind](workspace, batch, [rows for rows in files if rows.report.kind == kind], options)
+        imports.switch_on(store, collection, batch, kinds)
+        return Imported([rows.report for rows in files], snapshots.build(workspace, f"import {names}"))
     except BaseException:
         with suppress(StoreError):  # the first error is the one to report
             imports.drop(store, collection, batch)
+            tidying.tidy(store, collection)
         raise
-    finally:
-        _tidy(workspace)
-    return Imported(reports, manifest)
 
 
 def already_imported(workspace: Workspace, paths: Sequence[Path], options: ImportOptions) -> bool:
@@ -72,38 +92,53 @@ def already_imported(workspace: Workspace, paths: Sequence[Path], options: Impor
     return bool(history) and all(path.is_file() for path in paths) and history[-1].digest == _digest(paths, options)
 
 
-def undo_import(workspace: Workspace) -> tuple[imports.Import, Manifest]:
+def undo_import(workspace: Workspace) -> tuple[imports.Import, Built]:
     undone = imports.undo_last(workspace.store, workspace.collection)
     if undone is None:
         raise ForetypeError(
             f"There is no import to undo; only the last {imports.UNDOABLE} can be. "
             "`foretype snapshots` lists the versions that `foretype rollback VERSION` can serve."
         )
-    manifest = snapshots.build(workspace, f"undo {undone.files}")
-    _tidy(workspace)
-    return undone, manifest
+    return undone, snapshots.build(workspace, f"undo {undone.files}")
 
 
-def _read(
-    workspace: Workspace, paths: Sequence[Path], options: ImportOptions
-) -> tuple[PhraseSet, set[str], list[FileReport]]:
-    names = ColumnNames(options.columns)
-    read_options = ReadOptions(names.known, options.format, options.encoding, options.sheet)
-    tables = [open_table(path, read_options) for path in paths]
-    layouts = [names.layout(table) for table in tables]
-    merged, reports = PhraseSet(), []
-    for table, layout in zip(tables, layouts, strict=True):
-        report = read_phrases(table, layout, options.decimal, merged, workspace.progress)
-        if not report.used:
-            skipped = f" Skipped: {'; '.join(report.reasons())}." if report.skipped else ""
-            raise UnreadableError(table.path, f"it has no usable row, so nothing was imported.{skipped}")
-        reports.append(report)
-    return merged, {part for layout in layouts for part in parts_given(layout)}, reports
+def _stage_phrases(workspace: Workspace, batch: int, files: Sequence[Rows], options: ImportOptions) -> None:
+    merged, given = PhraseSet(), {part for rows in files for part in parts_given(rows)}
+    for rows in files:
+        read_phrases(rows, merged)
+        check_used(rows.report)
+    stored = (phrases.to_row(identity, phrase, given) for identity, phrase in merged.in_order())
+    imports.stage(
+        workspace.store, batch, schema.imported_phrases, workspace.progress.track(stored, "Storing", len(merged))
+    )
 
 
-def _tidy(workspace: Workspace) -> None:
-    with suppress(StoreError), workspace.progress.step("Tidying"):  # it only frees room, and the next import retries
-        imports.tidy(workspace.store, workspace.collection)
+def _stage_searches(workspace: Workspace, batch: int, files: Sequence[Rows], options: ImportOptions) -> None:
+    log = SearchLog(People(workspace.settings.data), options.source, options.date_format)
+    for rows in files:
+        log.read(rows)
+        check_used(rows.report)
+    with workspace.progress.step("Sorting searches"):
+        searched, entries = log.sketches()
+    stored = workspace.progress.track(search_rows(searched, entries), "Storing", len(searched))
+    imports.stage(workspace.store, batch, schema.searches, stored)
+    imports.stage(workspace.store, batch, schema.traffic, [(*pair, None) for pair in log.traffic.items()])
+
+
+def _stage_products(workspace: Workspace, batch: int, files: Sequence[Rows], options: ImportOptions) -> None:
+    """Of rows with one id, the last in stock counts: variants of a product often share it."""
+    with workspace.store.reading() as connection:
+        revision = revisions.current(connection, workspace.collection).latest
+    for rows in files:
+        # In order of id, each transaction writes to few pages.
+        for run in in_chunks(read_products(rows), _PRODUCTS_SORTED_AT_ONCE):
+            run.sort(key=lambda product: product.title is not None)
+            run.sort(key=itemgetter(0))
+            for chunk in in_chunks(run, imports.ROWS_A_TRANSACTION):
+                with workspace.store.writing() as connection:
+                    imports.change_staged(connection, batch)
+                    upsert_rows(connection, schema.products, [(batch, row[0], revision, *row[1:]) for row in chunk])
+        check_used(rows.report)
 
 
 def _digest(paths: Sequence[Path], options: ImportOptions) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from foretype.control.workspace import Workspace
 from foretype.errors import ForetypeError
-from foretype.store import imports
+from foretype.store import revisions
 
 
 class Finding(NamedTuple):
@@ -24,7 +24,12 @@ def verify(workspace: Workspace) -> Iterator[Finding]:
         except ForetypeError as error:
             advice = "Run `foretype build`." if snapshot == manifest.served else "It is not served, and can't be."
             yield Finding(False, f"Snapshot {snapshot.version} is damaged. {error} {advice}")
+    if manifest.fresh:
+        try:
+            workspace.repository.open(workspace.collection, manifest.fresh)
+        except ForetypeError as error:
+            yield Finding(False, f"The fresh index is damaged. {error} Run `foretype build`.")
     with workspace.store.reading() as connection:
-        revision = imports.revision(connection, workspace.collection)
-    if manifest.served is None or (manifest.served.revision != revision and not manifest.held):
+        revision = revisions.current(connection, workspace.collection).base
+    if manifest.served is None or (manifest.served.revision < revision and not manifest.held):
         yield Finding(False, "The store has changes that are not published. Run `foretype build`.")

@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from foretype.errors import ForetypeError
+from foretype.index import Index
 from foretype.progress import SILENT, Progress
 from foretype.publish.repository import Repository
 from foretype.settings import Settings
-from foretype.store import Store, imports
+from foretype.store import Store, revisions
 from foretype.store.database import FILE_NAME
 
 
@@ -20,18 +21,27 @@ class Workspace:
     collection: str
     progress: Progress
 
+    def base(self) -> Index:
+        """The one that is served."""
+        snapshot = self.repository.manifest(self.collection).served
+        if snapshot is None:
+            raise ForetypeError(f"Nothing is published for collection {self.collection!r}. Run `foretype build`.")
+        return self.repository.open(self.collection, snapshot)
+
 
 @contextmanager
-def open_workspace(settings: Settings, progress: Progress = SILENT, *, create: bool = False) -> Iterator[Workspace]:
+def open_workspace(
+    settings: Settings, progress: Progress = SILENT, *, create: bool = False, any_collection: bool = False
+) -> Iterator[Workspace]:
     """Unless told to `create` it, a collection must exist: a mistyped name should not start an empty one."""
     if not create and not (settings.data / FILE_NAME).exists():
         raise ForetypeError(f"{settings.data} holds no Foretype store. Run `foretype import FILE`, or check --data.")
     with Store(settings.data) as store:
         with store.reading() as connection:
-            names = imports.collection_names(connection)
+            names = revisions.collection_names(connection)
         repository = Repository(settings.data)
         names = sorted({*names, *repository.collections()})
-        if not create and settings.collection not in names:
+        if not (create or any_collection) and settings.collection not in names:
             advice = f"Give --collection one of: {', '.join(names)}." if names else "Run `foretype import FILE`."
             raise ForetypeError(f"There is no collection named {settings.collection!r} in {settings.data}. {advice}")
         yield Workspace(settings, store, repository, settings.collection, progress)

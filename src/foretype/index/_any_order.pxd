@@ -40,6 +40,7 @@ cdef class AnyOrder:
     cdef uint32_t glance_span[GLANCED_WORDS]
     cdef Positions candidates, rows, loose
     cdef bint overflowed  # there were too many loose matches to set them all aside
+    cdef bint narrowed  # the patterns allow only words that may have the typed accents
     # The match being tried
     cdef Span spans[MAX_WORDS]
     cdef uint32_t span_tokens[MAX_WORDS]
@@ -54,9 +55,12 @@ cdef class AnyOrder:
     cdef uint64_t _suffixes(self, const TypedWord* word) noexcept
     cdef void _choose_bands(self, uint32_t driver) noexcept
     cdef int _sift(self, uint64_t start, uint64_t end) except -1
+    cdef bint _narrow(self) noexcept
+    cdef bint _goes_on(self) noexcept
+    cdef void _choose_driver(self) noexcept
     cdef int _scan(self, int tier, bint with_accents) except -1
     cdef void _keep_accented(self) noexcept
-    cdef void _aim_glance(self, bint with_accents) noexcept
+    cdef void _aim_glance(self) noexcept
     cdef int _glance(self) except -1
     cdef int _offer(self, Positions* rows) except -1
     cdef bint _matches(self, uint32_t row, bint with_accents) noexcept

@@ -53,7 +53,7 @@ cdef class AnyOrder:
     cdef uint32_t split(self) noexcept:
         """Cut the input into `words`, whose ranges the caller then finds, and return how many there are."""
         cdef uint32_t first = 0, at
-        self.word_count = self.loose.count = self.overflowed = 0
+        self.word_count = self.loose.count = self.overflowed = self.narrowed = 0
         for at in range(self.walker.length):
             if self.walker.symbols[at].code == GAP or at + 1 == self.walker.length:
                 if self.word_count == MAX_WORDS:
@@ -65,11 +65,48 @@ cdef class AnyOrder:
 
     cdef int take(self, int tier, uint64_t scope) except -1:
         """Fill the list with the matches that have the typed accents, and set the others aside for `take_loose`."""
+        self.scope = scope
+        self.patterns.derive(self.words[0].first_range)
+        self._scan(tier, True)
+        if self.overflowed:  # loose matches abound, so start again, and look only at words that have the accents
+            self.narrowed = True
+            if self._narrow():
+                self._scan(tier, True)
+            self.narrowed = False
+            self.patterns.derive(self.words[0].first_range)
+        return 0
+
+    cdef int take_loose(self, int tier) except -1:
+        self.tier, self.with_accents = tier, False
+        self._offer(&self.loose)
+        return self._scan(tier, False) if self.overflowed and self.hits.wanted > 0 else 0
+
+    cdef bint _narrow(self) noexcept:
+        """Spellings are numbered by key and then by accents, so typed accents leave fewer numbers. False if none."""
+        cdef uint32_t word, index
+        cdef Pattern* pattern
+        cdef bint possible
+        for word in range(self.word_count):
+            possible = False
+            for index in range(self.words[word].first_range, self.words[word].end_range):
+                pattern = self.patterns.patterns + index
+                while pattern.head.first < pattern.head.last and not may_start(self.walker, index, pattern.head.first):
+                    pattern.head.first += 1
+                while pattern.head.first < pattern.head.last and not may_start(self.walker, index, pattern.head.last):
+                    pattern.head.last -= 1
+                self.patterns.words[pattern.start] = pattern.head
+                possible |= may_start(self.walker, index, pattern.head.first)
+            if not possible:
+                return False
+        return True
+
+    cdef inline bint _goes_on(self) noexcept:
+        return self.hits.wanted > 0 and (self.narrowed or not (self.overflowed and self.with_accents))
+
+    cdef void _choose_driver(self) noexcept:
         cdef uint64_t cost, least = <uint64_t>-1
         cdef uint32_t index
         cdef bint ordered
-        self.scope = scope
-        self.patterns.derive(self.words[0].first_range)
         for index in range(self.word_count):
             cost = self._postings(&self.words[index], &ordered)
             cost *= 1 if ordered else UNORDERED_PENALTY
@@ -78,13 +115,6 @@ cdef class AnyOrder:
             cost = self._suffixes(&self.words[index]) * SUFFIX_PENALTY
             if cost < least:
                 least, self.driver, self.by_postings, self.in_order = cost, index, False, False
-        self._choose_bands(self.driver)
-        return self._scan(tier, True)
-
-    cdef int take_loose(self, int tier) except -1:
-        self.tier, self.with_accents = tier, False
-        self._offer(&self.loose)
-        return self._scan(tier, False) if self.overflowed and self.hits.wanted > 0 else 0
 
     cdef int _scan(self, int tier, bint with_accents) except -1:
         cdef uint64_t start, end, previous = <uint64_t>-1
@@ -92,7 +122,9 @@ cdef class AnyOrder:
         cdef Cursor cursor
         self.tier, self.with_accents = tier, with_accents
         self.candidates.count = self.rows.count = 0
-        self._aim_glance(False)
+        self._choose_driver()
+        self._choose_bands(self.driver)
+        self._aim_glance()
         for index in range(self.words[self.driver].first_range, self.words[self.driver].end_range):
             if not self.by_postings:
                 cursor = self.walker.ranges[index].path.cursor
@@ -104,9 +136,9 @@ cdef class AnyOrder:
             if start == previous or start == end:  # the same letters before another kind of gap
                 continue
             previous = start
-            while start < end and self.hits.wanted > 0:
+            while start < end and self._goes_on():
                 self._sift(start, min(start + STRIDE, end))
-                if self.overflowed and with_accents:
+                if self.narrowed:
                     self._keep_accented()
                 self._glance()
                 if self.in_order:
@@ -210,40 +242,37 @@ cdef class AnyOrder:
                     break
         self.candidates.count = kept
 
-    cdef void _aim_glance(self, bint with_accents) noexcept:
-        """Spellings of a key are numbered in order of their accents, so typed accents can narrow a word's numbers."""
+    cdef void _aim_glance(self) noexcept:
         cdef uint32_t word, index, first, last
         cdef const TypedWord* typed
-        cdef Words head
         for word in range(GLANCED_WORDS):
             first, last, typed = <uint32_t>-1, 0, &self.words[word % self.word_count]
             for index in range(typed.first_range, typed.end_range):
-                head = self.patterns.patterns[index].head
-                while with_accents and head.first < head.last and not may_start(self.walker, index, head.first):
-                    head.first += 1
-                while with_accents and head.first < head.last and not may_start(self.walker, index, head.last):
-                    head.last -= 1
-                first, last = min(first, head.first), max(last, head.last)
+                first = min(first, self.patterns.patterns[index].head.first)
+                last = max(last, self.patterns.patterns[index].head.last)
             self.glance_first[word], self.glance_span[word] = first, last - first
 
     cdef int _glance(self) except -1:
         """Keep the candidates' rows that have a word number for each typed word. This loop has few branches."""
         cdef size_t index
         cdef uint32_t seen[GLANCED_WORDS]
-        cdef uint32_t row, position, word, number, every
+        cdef uint32_t row, position, word, number, some, useful, every
         cdef uint64_t token
         for index in range(self.candidates.count):
             if index + 8 < self.candidates.count:
                 prefetch(&self.tables.tokens, self.candidates.items[index + 8])
             seen[:] = [0, 0, 0, 0, 0, 0, 0, 0]
             row = position = row_at(self.tables, self.candidates.items[index])
-            token = 0
+            token = useful = 0
             while not token & LAST and position < self.tables.tokens.length:
                 token = get(&self.tables.tokens, position)
                 number, position = token >> TOKEN_FLAG_BITS, position + 1
+                some = 0
                 for word in range(GLANCED_WORDS):
                     seen[word] |= number - self.glance_first[word] <= self.glance_span[word]
-            every = position - row >= self.word_count
+                    some |= number - self.glance_first[word] <= self.glance_span[word]
+                useful += some
+            every = position - row >= self.word_count and useful >= min(self.word_count, <uint32_t>GLANCED_WORDS)
             for word in range(GLANCED_WORDS):
                 every &= seen[word]
             if every:
@@ -257,7 +286,7 @@ cdef class AnyOrder:
         cdef size_t place
         for place in range(rows.count >> 1, 0, -1):
             settle(rows, place - 1)
-        while rows.count and self.hits.wanted > 0:
+        while rows.count and self._goes_on():
             row = rows.items[0]
             rows.count -= 1
             rows.items[0] = rows.items[rows.count]
@@ -269,12 +298,7 @@ cdef class AnyOrder:
                 self.hits.offer(self.tier, self.spans, self.word_count)
             elif self.with_accents and self.walker.want_count and not self.overflowed and self._matches(row, False):
                 push(&self.loose, row)
-                if self.loose.count == MAX_SET_ASIDE:  # from here on, only those with the accents are of interest
-                    self.overflowed = True
-                    self._aim_glance(True)
-                    rows[0], self.candidates = self.candidates, rows[0]
-                    self._glance()
-                    return self._offer(rows)
+                self.overflowed = self.loose.count == MAX_SET_ASIDE
         rows.count = 0
         return 0
 

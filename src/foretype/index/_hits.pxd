@@ -35,10 +35,11 @@ cdef class Hits:
     cdef list found
     cdef Py_ssize_t wanted
     cdef object accept
+    cdef Tables over  # an index whose masks hide phrases of this one, or None
     cdef uint32_t* slots  # a hash set of the phrases met so far, each plus one
     cdef size_t slot_count, met
 
-    cdef int start(self, Py_ssize_t limit, accept) except -1
+    cdef int start(self, Py_ssize_t limit, accept, Tables over) except -1
     cdef bint has_met(self, uint32_t phrase) noexcept
     cdef int offer(self, int tier, const Span* spans, size_t count) except -1
     cdef int read_texts(self) except -1

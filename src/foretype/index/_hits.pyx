@@ -7,8 +7,21 @@ from libc.string cimport memcpy, memset
 
 from msgspec.json import decode
 
-from foretype.index._tables cimport ALIAS, READING, get, key_length, phrase_at, prefetch, row_at, word_at
+from foretype.index._tables cimport (
+    ALIAS,
+    READING,
+    contains,
+    count_up_to,
+    get,
+    key_length,
+    phrase_at,
+    prefetch,
+    row_at,
+    word_at,
+)
 from foretype.text._fold cimport Folded
+
+from foretype.index.phrases import SOURCES
 
 cdef enum:
     FIRST_SLOTS = 64
@@ -38,6 +51,14 @@ cdef class Suggestion:
     @property
     def score(self):
         return self.tables.score(self.phrase)
+
+    @property
+    def source(self):
+        return SOURCES[traits(self) >> 1 & 3]
+
+    @property
+    def trending(self):
+        return traits(self) & 1 != 0
 
     @property
     def data(self):
@@ -73,6 +94,10 @@ cdef class Suggestion:
 
     def __repr__(self):
         return "Suggestion(text={!r}, score={!r}, match={!r}, highlights={!r}, data={!r})".format(*parts(self))
+
+
+cdef uint32_t traits(Suggestion suggestion) noexcept:
+    return get(&suggestion.tables.traits, count_up_to(&suggestion.tables.trait_starts, suggestion.phrase) - 1)
 
 
 cdef tuple parts(suggestion):
@@ -115,8 +140,8 @@ cdef class Hits:
     def __dealloc__(self):
         PyMem_Free(self.slots)
 
-    cdef int start(self, Py_ssize_t limit, accept) except -1:
-        self.found, self.wanted, self.accept = [], limit, accept
+    cdef int start(self, Py_ssize_t limit, accept, Tables over) except -1:
+        self.found, self.wanted, self.accept, self.over = [], limit, accept, over
         memset(self.slots, 0, self.slot_count * sizeof(uint32_t))
         self.met = 0
         return self._resize(FIRST_SLOTS) if self.slot_count > FIRST_SLOTS else 0
@@ -129,6 +154,8 @@ cdef class Hits:
         if self.has_met(phrase):
             return 0
         self._meet(phrase)
+        if self.over is not None and contains(&self.over.masks, phrase):
+            return 0
         cdef Suggestion suggestion = Suggestion.__new__(Suggestion)
         suggestion.tables, suggestion.phrase, suggestion.tier, suggestion.span = self.tables, phrase, tier, spans[0]
         prefetch(&self.tables.word_text, word_at(self.tables, phrase))

@@ -4,12 +4,12 @@ cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
 from foretype.index._any_order cimport AnyOrder, TypedWord
-from foretype.index._cursor cimport Cursor, next_child, root, skip_to
+from foretype.index._cursor cimport Cursor, next_child, position_of, root, skip_to, step
 from foretype.index._hits cimport ACCENT, ANY_ORDER, ONE_EDIT, PREFIX, RESPELT, Hits, Span
 from foretype.index._infix cimport Infix
 from foretype.index._patterns cimport Patterns
 from foretype.index._ranked cimport Ranked
-from foretype.index._tables cimport Tables, get
+from foretype.index._tables cimport END, FIRST, Tables, get
 from foretype.index._typos cimport MAX_EDITS, Typos
 from foretype.index._walk cimport Walker
 
@@ -38,10 +38,10 @@ cdef class Search:
         self.ranked, self.typos = Ranked(patterns), Typos(self.walker)
         self.any_order, self.infix = AnyOrder(patterns, self.hits), Infix(patterns, self.hits)
 
-    def begin(self, str typed not None, Py_ssize_t limit, uint64_t scope, accept):
+    def begin(self, str typed not None, Py_ssize_t limit, uint64_t scope, accept, Tables over):
         """Start a new list with the four exact tiers, and return it."""
         self.scope, self.root, self.typed, self.displaced = scope, root(self.tables, scope), typed, False
-        self.hits.start(limit, accept)
+        self.hits.start(limit, accept, over)
         if self.walker.read(typed):
             self._exact(PREFIX)
         self.has_letters = self.walker.length > 0
@@ -80,6 +80,23 @@ cdef class Search:
                 self.any_order.take(tier + ANY_ORDER, self.scope)
                 self.any_order.take_loose(tier + ANY_ORDER)
         self.hits.read_texts()
+
+    def same_key(self, str text not None):
+        """The phrases that are `text` and no more, if accents and the kinds of gap are ignored."""
+        cdef Cursor cursor
+        cdef Span span
+        cdef size_t index
+        cdef uint32_t suffix
+        self.hits.start(1, None, None)
+        if self.walker.read(text + " "):
+            self.walker.find(root(self.tables, 0), 0, self.walker.length)
+        for index in range(self.walker.range_count):
+            if step(self.tables, &self.walker.ranges[index].path.cursor, END, &cursor):
+                for suffix in range(cursor.low, cursor.high):
+                    span = Span(position_of(self.tables, suffix), 0, 0)
+                    if get(&self.tables.tokens, span.position) & FIRST:
+                        self.hits.offer(PREFIX, &span, 1)
+        return self.hits.found
 
     def knows(self, str typed not None):
         """Whether any word starts so."""

@@ -47,7 +47,7 @@ cdef struct Column:
 cdef class Tables:
     cdef Column tokens, word_key, word_accents, word_flags, word_text, keys, accents, texts
     cdef Column suffixes, minima, accent_masks, scopes, trie, previews, category_text, categories
-    cdef Column score_starts, scores, data_phrases, data_starts, data
+    cdef Column score_starts, scores, data_phrases, data_starts, data, trait_starts, traits, masks, notes
     cdef Column member_starts, members, word_list, list_starts, postings, signatures, bands, gram_starts, grams
     cdef Column word_reads, variants, standards, spelling_first, spelling_starts, spellings
     cdef readonly uint32_t position_bits
@@ -81,6 +81,11 @@ cdef inline uint64_t count_up_to(const Column* column, uint64_t value) noexcept 
         else:
             high = middle
     return low
+
+
+cdef inline bint contains(const Column* column, uint64_t value) noexcept nogil:
+    cdef uint64_t count = count_up_to(column, value)
+    return count and get(column, count - 1) == value
 
 
 cdef inline uint32_t word_at(Tables tables, uint64_t position) noexcept:

@@ -38,6 +38,10 @@ cdef class Tables:
         self.data_phrases = self._column(columns, "data_phrases")
         self.data_starts = self._column(columns, "data_starts")
         self.data = self._column(columns, "data")
+        self.trait_starts = self._column(columns, "trait_starts")
+        self.traits = self._column(columns, "traits")
+        self.masks = self._column(columns, "masks")
+        self.notes = self._column(columns, "notes")
         self.member_starts = self._column(columns, "member_starts")
         self.members = self._column(columns, "members")
         self.word_list = self._column(columns, "word_list")
@@ -114,6 +118,9 @@ cdef class Tables:
         cdef double score
         memcpy(&score, &bits, 8)
         return score
+
+    def read_notes(self):
+        return PyBytes_FromStringAndSize(<const char*>self.notes.data, self.notes.length * self.notes.width >> 3)
 
     def json(self, uint32_t phrase):
         """The phrase's data, or None."""

@@ -15,7 +15,7 @@ from foretype.index._trie_writer import write_trie
 from foretype.index.format import Column
 from foretype.index.lists import list_columns
 from foretype.index.packing import Numbers, bytes_column, column, text_columns
-from foretype.index.phrases import Phrase
+from foretype.index.phrases import SOURCES, LearntPhrase, Phrase
 from foretype.index.spellings import spelling_columns, variant_columns
 from foretype.index.suffixes import scoped, sorted_suffixes, suffix_columns
 from foretype.progress import SILENT, Progress
@@ -26,7 +26,14 @@ MAX_TOKENS = (1 << 30) - 1
 MAX_OWN_READINGS = 16  # of one phrase; any more are kept in the store, and not indexed
 
 
-def build(phrases: Iterable[Phrase], language: str | None, progress: Progress = SILENT) -> bytearray:
+def build(
+    phrases: Iterable[Phrase],
+    language: str | None,
+    progress: Progress = SILENT,
+    *,
+    masks: Iterable[int] = (),
+    notes: bytes = b"",
+) -> bytearray:
     """The index file for phrases that have been through a `PhraseSet` and come in order of identity."""
     ranked = sorted(phrases, key=attrgetter("weight"), reverse=True)
     reader = reader_for(language)
@@ -40,6 +47,8 @@ def build(phrases: Iterable[Phrase], language: str | None, progress: Progress = 
     columns |= (
         spelling_columns(reader.spellings()) | _score_columns(ranked, positions) | _data_columns(ranked, positions)
     )
+    columns |= _trait_columns(ranked, positions)
+    columns |= {"masks": column(array("I", sorted(masks))), "notes": bytes_column(notes)}
     categories, members = _memberships(ranked)
     columns |= _member_columns(members, positions, len(categories))
     del ranked
@@ -94,6 +103,15 @@ def _score_columns(ranked: Sequence[Phrase], positions: Numbers) -> dict[str, Co
     scores = np.fromiter(map(attrgetter("weight"), ranked), np.float64, len(ranked))
     changes = np.flatnonzero(np.diff(scores, prepend=np.inf))
     return {"score_starts": column(positions[changes]), "scores": column(scores[changes].view(np.uint64))}
+
+
+def _trait_columns(ranked: Sequence[Phrase], positions: Numbers) -> dict[str, Column]:
+    traits = np.fromiter(
+        (SOURCES.index(each.source) << 1 | each.trending if type(each) is LearntPhrase else 0 for each in ranked),
+        np.uint8,
+    )
+    changes = np.flatnonzero(np.diff(traits, prepend=np.uint8(0)))
+    return {"trait_starts": column(positions[changes]), "traits": column(traits[changes])}
 
 
 def _data_columns(ranked: Sequence[Phrase], positions: Numbers) -> dict[str, Column]:

@@ -75,6 +75,13 @@ What is known of a phrase is found by its position.
     data_phrases   the positions of the phrases that have data
     data_starts    where each one's JSON starts in `data`, and one more for the end
     data           UTF-8
+    trait_starts   the positions at which the traits change
+    traits         from there on: the phrase's source << 1 | whether it is trending
+
+An index may be laid over another, its *base*.
+
+    masks          the positions in the base, ascending, of the phrases that this index replaces or removes
+    notes          bytes that whoever built the index wants back
 """
 
 import struct

@@ -19,6 +19,8 @@ from foretype.text.languages import language_code
 
 MAX_TYPED_LENGTH = 256
 
+Accept = Callable[[Suggestion], bool]
+
 
 class Index:
     """An immutable set of phrases that answers a keystroke in microseconds.
@@ -79,31 +81,78 @@ class Index:
     def checksum(self) -> int:
         return format.checksum(self._file)
 
+    @property
+    def notes(self) -> bytes:
+        """What its builder wrote in it for later."""
+        return self._tables.read_notes()
+
     def suggest(
         self,
         typed: str,
         limit: int = 10,
         category: str | None = None,
         *,
-        accept: Callable[[Suggestion], bool] | None = None,
+        accept: Accept | None = None,
     ) -> list[Suggestion]:
         """The best `limit` phrases for what was typed, of those in `category` that `accept` returns true for."""
-        if limit < 0:
-            raise ValueError(f"The limit must be 0 or more, not {limit}.")
-        scope = self._scope(category) if category else 0
-        if scope is None or len(typed) > MAX_TYPED_LENGTH:
-            return []
-        try:
-            search = self._idle.pop()
-        except IndexError:
-            search = Search(self._tables)
-        found = search.begin(typed, min(limit, self._length), scope, accept)
+        search = self._take_search()
+        found = self._begin(search, typed, limit, category, accept, None)
         if len(found) < ENOUGH and len(found) < limit and search.has_letters:
             self._rescue.fill(search, typed, found)
         self._idle.append(search)
         return found
 
+    def suggest_over(
+        self, base: "Index", typed: str, limit: int, category: str | None, accept: Accept | None
+    ) -> list[Suggestion]:
+        """`suggest` from this index and the `base` that it was built over, as if they were one."""
+        ours, theirs = self._take_search(), base._take_search()
+        fresh = self._begin(ours, typed, limit, category, accept, None)
+        found = base._begin(theirs, typed, limit, category, accept, self._tables)
+        if len(found) + len(fresh) < min(ENOUGH, limit):
+            if theirs.has_letters:
+                base._rescue.fill(theirs, typed, found, others_found=bool(fresh))
+            if ours.has_letters:
+                self._rescue.fill(ours, typed, fresh, others_found=bool(found))
+        self._idle.append(ours)
+        base._idle.append(theirs)
+        return _merged(found, fresh, limit) if fresh else found
+
+    def same_key(self, text: str) -> list[Suggestion]:
+        """The phrases that are this text, if accents and punctuation are ignored."""
+        search = self._take_search()
+        found = search.same_key(text)
+        self._idle.append(search)
+        return found
+
+    def _take_search(self) -> Search:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return Search(self._tables)
+
+    def _begin(
+        self, search: Search, typed: str, limit: int, category: str | None, accept: Accept | None, over: Tables | None
+    ) -> list[Suggestion]:
+        if limit < 0:
+            raise ValueError(f"The limit must be 0 or more, not {limit}.")
+        scope = self._scope(category) if category else 0
+        if scope is None or len(typed) > MAX_TYPED_LENGTH:
+            return search.begin("", 0, 0, None, None)
+        return search.begin(typed, min(limit, self._length), scope, accept, over)
+
     def _scope(self, category: str) -> int | None:
         if len(category) > MAX_PHRASE_LENGTH:
             return None
         return self._tables.scope(identity(category).encode(errors="surrogatepass"))
+
+
+def _merged(first: list[Suggestion], second: list[Suggestion], limit: int) -> list[Suggestion]:
+    """Identities are slow to find, so they are compared only where tier and score are equal."""
+    merged: list[Suggestion] = []
+    first, second = first[::-1], second[::-1]
+    while first and second and len(merged) < limit:
+        one, other = first[-1], second[-1]
+        lead = other.tier - one.tier or one.score - other.score
+        merged.append((first if lead > 0 or (not lead and identity(one.text) < identity(other.text)) else second).pop())
+    return (merged + (first or second)[::-1])[:limit]

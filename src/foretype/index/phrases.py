@@ -11,6 +11,7 @@ from foretype.text import display, identity
 MAX_PHRASE_LENGTH = 1000
 MAX_CATEGORIES = 32  # each one indexes the phrase once more
 MAX_DATA_BYTES = 4096  # as JSON; it travels in every reply
+SOURCES = ("phrases", "catalogue", "searches", "browsers")  # the most trusted of those that a phrase came from
 
 
 class Phrase(msgspec.Struct, frozen=True, gc=False):
@@ -21,6 +22,13 @@ class Phrase(msgspec.Struct, frozen=True, gc=False):
     readings: Sequence[str] = ()
     categories: Sequence[str] = ()
     data: Mapping[str, Any] | None = None
+
+
+class LearntPhrase(Phrase, frozen=True, gc=False):
+    """A phrase that was not simply imported."""
+
+    source: str = "phrases"
+    trending: bool = False
 
 
 class UnusablePhraseError(ValueError):

@@ -24,6 +24,10 @@ def to_text(cell: Cell) -> str | None:
     return str(cell) if isinstance(cell, int | float | Decimal | date | time) else None
 
 
+def is_blank(cell: Cell) -> bool:
+    return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
 def to_list(cell: Cell) -> list[str]:
     if isinstance(cell, str) and cell.startswith('["'):
         try:

@@ -1,4 +1,4 @@
-"""Which column plays which role, from the header's names and the owner's `--column` options."""
+"""Which kind of file a table is, and which column plays which role, from its header and the owner's options."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -7,64 +7,133 @@ from unicodedata import normalize
 
 from foretype.errors import ForetypeError
 from foretype.ingest.tables import Table, UnreadableError
+from foretype.store.imports import Kind
 
-# For each role, its usual names, the likeliest first.
-ROLES: dict[str, tuple[str, ...]] = {
-    "text": ("text", "phrase", "suggestion"),
-    "weight": ("weight", "count", "score", "popularity", "frequency"),
-    "category": ("category", "categories"),
-    "readings": ("readings", "reading", "aliases"),
-    "url": ("url", "link"),
-    "image": ("image", "image url"),
+# For each kind and role, the usual names, the likeliest first. Searches come first because that is the safe mistake:
+# they must pass the privacy floor.
+ROLES: dict[Kind, dict[str, tuple[str, ...]]] = {
+    "searches": {
+        "text": ("query", "keyword", "search term", "search query", "search", "top queries"),
+        "count": (
+            "count",
+            "searches",
+            "total unique searches",
+            "popularity",
+            "popularity score",
+            "frequency",
+            "weight",
+        ),
+        "time": ("timestamp", "datetime", "date time", "date", "time", "query time", "created at", "day"),
+        "user": (
+            "user",
+            "user id",
+            "userid",
+            "session",
+            "session id",
+            "visitor",
+            "visitor id",
+            "client id",
+            "customer id",
+        ),
+        "results": ("results", "hits", "nb hits", "result count", "results count"),
+        "type": ("type", "event", "event type"),
+        "id": ("event id", "id"),
+    },
+    "phrases": {
+        "text": ("text", "phrase", "suggestion"),
+        "weight": ("weight", "count", "score", "popularity", "frequency"),
+        "category": ("category", "categories"),
+        "readings": ("readings", "reading", "aliases"),
+        "url": ("url", "link"),
+        "image": ("image", "image url"),
+    },
+    "products": {
+        "text": ("name", "title", "product name", "product title"),
+        "id": ("id", "product id", "sku", "handle", "object id", "objectid"),
+        "brand": ("brand", "vendor", "manufacturer"),
+        "category": ("category", "categories", "product type"),
+        "sold": ("sold", "quantity sold", "units sold", "sales"),
+        "in_stock": ("in stock", "stock", "availability", "available"),
+    },
 }
+_EVERY_ROLE = list(dict.fromkeys(role for roles in ROLES.values() for role in roles))
+_SAME_ROLE = {"count": "weight", "weight": "count"}
+# With any of these, a column of text is a log of searches, whatever it is called.
+_SIGNS_OF_A_LOG = ("user", "results")
 
 
 @dataclass(frozen=True)
 class Layout:
+    kind: Kind
     columns: dict[str, int]  # by role
     ignored: list[str]
 
 
 class ColumnNames:
-    def __init__(self, chosen: Mapping[str, str]) -> None:
+    def __init__(self, chosen: Mapping[str, str], kind: Kind | None) -> None:
         for role in chosen:
-            if role not in ROLES:
-                raise ForetypeError(f"--column has no role {role!r}. The roles are: {', '.join(ROLES)}.")
-        self._chosen = dict(chosen)
+            if role not in _EVERY_ROLE:
+                raise ForetypeError(f"--column has no role {role!r}. The roles are: {', '.join(_EVERY_ROLE)}.")
+        self._chosen = {role: plain_name(name) for role, name in chosen.items()}
+        self._kind = kind
 
     def known(self, header: Sequence[str]) -> int:
         """How many roles this header fills; 0 if it has no text."""
-        columns = self._find(header)
-        return len(columns) if "text" in columns else 0
+        return len(self._read([plain_name(name) for name in header])[1])
 
     def layout(self, table: Table) -> Layout:
-        columns = self._find(table.header)
+        plain = [plain_name(name) for name in table.header]
         names = ", ".join(repr(name[:40]) for name in table.header[:30] if name)
         if not names:
             raise UnreadableError(table.path, "it is empty.")
         for role, name in self._chosen.items():
-            if role not in columns:
+            if name not in plain:
                 raise UnreadableError(table.path, f"it has no column {name!r} for --column {role}. It has {names}.")
-        if "text" not in columns:
+        kind, columns = self._read(plain)
+        if not columns:
             raise UnreadableError(
                 table.path,
                 f"none of its columns ({names}) is known to hold the text. Name it with --column text=NAME, or give "
                 "--format lines if there is no header and each line is a phrase.",
             )
-        plain = [plain_name(name) for name in table.header]
+        for role in self._chosen:
+            if role not in columns and _SAME_ROLE.get(role) not in columns:
+                raise UnreadableError(table.path, f"it is read as {kind}, which have no {role}. Give --kind.")
         for column in columns.values():
             if plain.count(plain[column]) > 1:
                 raise UnreadableError(table.path, f"two columns are named {table.header[column]!r}. Rename one.")
-        return Layout(columns, [name for at, name in enumerate(table.header) if name and at not in columns.values()])
+        return Layout(
+            kind, columns, [name for at, name in enumerate(table.header) if name and at not in columns.values()]
+        )
 
-    def _find(self, header: Sequence[str]) -> dict[str, int]:
-        plain = [plain_name(name) for name in header]
-        taken = {plain_name(name) for name in self._chosen.values()}
-        columns = {}
-        for role, usual in ROLES.items():
-            chosen = self._chosen.get(role)
-            names = [plain_name(chosen)] if chosen else [name for name in usual if name not in taken]
-            if found := [name for name in names if name in plain]:
+    def _read(self, plain: list[str]) -> tuple[Kind, dict[str, int]]:
+        kinds: list[Kind] = [self._kind, *ROLES] if self._kind else list(ROLES)
+        usual = [name for kind in kinds for name in ROLES[kind]["text"] if name not in self._chosen.values()]
+        text = next(
+            (name for name in ([self._chosen["text"]] if "text" in self._chosen else usual) if name in plain), None
+        )
+        if text is None:
+            return "phrases", {}
+        kind = self._kind or self._guess(text, plain)
+        return kind, {"text": plain.index(text)} | self._others(kind, plain, text)
+
+    def _guess(self, text: str, plain: list[str]) -> Kind:
+        named = next((kind for kind, roles in ROLES.items() if text in roles["text"]), None)
+        as_log = self._others("searches", plain, text)
+        if any(role in as_log for role in _SIGNS_OF_A_LOG) and named != "products":
+            return "searches"
+        if named:
+            return named
+        if self._others("products", plain, text).keys() & {"brand", "sold", "in_stock"}:
+            return "products"
+        return "searches" if "time" in as_log else "phrases"
+
+    def _others(self, kind: Kind, plain: list[str], text: str) -> dict[str, int]:
+        columns, taken = {}, {text, *self._chosen.values()}
+        for role, usual in ROLES[kind].items():
+            chosen = self._chosen.get(role) or self._chosen.get(_SAME_ROLE.get(role, ""))
+            names = [chosen] if chosen else [name for name in usual if name not in taken]
+            if role != "text" and (found := [name for name in names if name in plain]):
                 columns[role] = plain.index(found[0])
         return columns
 

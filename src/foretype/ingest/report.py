@@ -4,14 +4,18 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from foretype.store.imports import Kind
+
 
 @dataclass
 class FileReport:
     path: Path
+    kind: Kind
     unit: str
     columns: dict[str, str]  # the header's name for each role
     ignored: list[str]
     used: int = 0
+    out_of_stock: int = 0  # of those used
     skipped: Counter[str] = field(default_factory=Counter)  # by reason
     first_skipped: dict[str, int] = field(default_factory=dict)
 

@@ -13,6 +13,8 @@ from foretype.index import Suggestion
 from foretype.public import pages
 from foretype.public._query import parse_query
 from foretype.public.cache import ReplyCache
+from foretype.public.errors import RequestError
+from foretype.public.events import Events
 from foretype.public.options import Options
 from foretype.publish.follower import Follower
 from foretype.publish.repository import Repository
@@ -25,17 +27,13 @@ DEFAULT_LIMIT = 10
 Headers = list[tuple[str, str]]
 Render = Callable[[str, Sequence[Suggestion]], bytes]
 
+_EVENTS = "/api/v1/events"
 _JSON = "application/json"
 _NO_STORE = ("cache-control", "no-store")
 _NO_SNIFFING = ("x-content-type-options", "nosniff")
 _WHOLE_NUMBER = re.compile(r"\s*([-+]?)0*([0-9]+)\s*")
 
 log = logging.getLogger("foretype")
-
-
-class RequestError(Exception):
-    def __init__(self, status: int, cause: str) -> None:
-        self.status, self.cause = status, cause
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +61,7 @@ class PublicApp:
             )
         }
         self._follower = Follower(Repository(options.data))
+        self._events = Events(options)
         self._view = View({}, None)
         self._stopping = threading.Event()
 
@@ -78,7 +77,7 @@ class PublicApp:
         route = self._routes.get(path)
         try:
             if route is None or scope.method not in ("GET", "HEAD"):
-                status, headers, body = self._other(scope)
+                status, headers, body = await self._other(scope, protocol)
             else:
                 view, query = self._view, scope.query_string
                 status, headers = 200, route[1]
@@ -91,8 +90,10 @@ class PublicApp:
                     body = cached
         except RequestError as error:
             status, headers, body = error.status, self._uncached(_JSON), encode({"error": error.cause})
+            if status == 429:
+                headers.append(("retry-after", "60"))
             if status == 405:
-                headers.append(("allow", "GET, HEAD, OPTIONS"))
+                headers.append(("allow", ", ".join(_methods(path))))
         if self._origins is not None and (origin := scope.headers.get("origin")) in self._origins:
             headers = [*headers, ("access-control-allow-origin", origin)]
         protocol.response_bytes(status, headers, body)
@@ -121,15 +122,19 @@ class PublicApp:
             raise RequestError(503, f"The collection {name!r} has no snapshot to serve yet.")
         raise RequestError(404, f"There is no collection named {name[:64]!r}.")
 
-    def _other(self, scope: Scope) -> tuple[int, Headers, bytes]:
+    async def _other(self, scope: Scope, protocol: HTTPProtocol) -> tuple[int, Headers, bytes]:
         path = scope.path
-        if path not in self._routes and path not in ("/", "/healthz", "/readyz", "/opensearch.xml"):
+        if path not in self._routes and path not in ("/", "/healthz", "/readyz", "/opensearch.xml", _EVENTS):
             raise RequestError(404, "There is no such route. Suggestions are at /api/v1/autocomplete?q=.")
         if scope.method == "OPTIONS":
-            allowed = [("access-control-allow-methods", "GET"), ("access-control-allow-headers", "*")]
+            allowed = [("access-control-allow-methods", "GET, POST"), ("access-control-allow-headers", "content-type")]
             return 204, [*self._cors, *allowed, ("access-control-max-age", "86400")], b""
-        if scope.method not in ("GET", "HEAD"):
-            raise RequestError(405, f"{path} takes GET requests.")
+        if scope.method not in _methods(path):
+            raise RequestError(405, f"{path} takes {_methods(path)[0]} requests.")
+        if path == _EVENTS:
+            collection = self._collection(self._view, _fields(scope.query_string))
+            status, body = await self._events.receive(scope, protocol, collection, self._follower.access)
+            return status, self._uncached(_JSON), body
         if path == "/healthz":
             return 200, self._uncached(_JSON), b'{"status":"ok"}'
         if path == "/":
@@ -161,6 +166,10 @@ class PublicApp:
                 {name: Suggester(served, options.min_chars) for name, served in self._follower.served.items()},
                 ReplyCache(options.reply_cache_mb << 20) if options.reply_cache_mb else None,
             )
+
+
+def _methods(path: str) -> tuple[str, ...]:
+    return ("POST", "OPTIONS") if path == _EVENTS else ("GET", "HEAD", "OPTIONS")
 
 
 def _fields(query: str) -> dict[str, str]:

@@ -15,3 +15,5 @@ class Options:
     cors_origins: tuple[str, ...]
     public_url: str
     search_url: str
+    trusted_proxies: tuple[str, ...]
+    browser_events_a_minute: int

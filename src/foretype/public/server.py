@@ -2,9 +2,7 @@
 
 import multiprocessing
 import os
-import signal
 import socket
-import threading
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -14,8 +12,8 @@ from granian.log import LogLevels
 from granian.server import Server
 
 from foretype.errors import ForetypeError
+from foretype.processes import STOP_SECONDS, stop_with_parent
 
-STOP_SECONDS = 5  # for a worker to finish the requests in hand before it is killed
 MAX_CONNECTIONS = 16_384  # for each worker. granian counts idle ones too, and browsers keep theirs open.
 
 _LOGGING = {
@@ -38,8 +36,7 @@ def check_port(host: str, port: int, option: str = "--port") -> None:
 
 def run(make_app: Callable[[], Any], host: str, port: int, workers: int) -> None:
     """Serve until SIGTERM or SIGINT. `make_app` is pickled, and called in each worker."""
-    # A forked worker would start with all that this process has loaded, and with the locks of threads that it lacks.
-    multiprocessing.set_start_method("spawn", force=True)
+    multiprocessing.set_start_method("spawn", force=True)  # as in `processes.start`
     server = Server(
         "foretype",
         address=host if ":" in host else socket.gethostbyname(host),
@@ -57,17 +54,6 @@ def run(make_app: Callable[[], Any], host: str, port: int, workers: int) -> None
         log_dictconfig=_LOGGING,
     )
     server.serve(target_loader=partial(_load, make_app), wrap_loader=False)
-
-
-def stop_with_parent() -> None:
-    """Have this process get SIGTERM when the one that started it dies, however it dies."""
-
-    def watch(parent: multiprocessing.process.BaseProcess) -> None:
-        parent.join()
-        os.kill(os.getpid(), signal.SIGTERM)
-
-    if parent := multiprocessing.parent_process():
-        threading.Thread(target=watch, args=(parent,), name="parent", daemon=True).start()
 
 
 def _load(make_app: Callable[[], Any]) -> Any:

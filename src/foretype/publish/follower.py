@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from foretype.errors import ForetypeError
 from foretype.index import Index
-from foretype.publish.manifest import Manifest, Snapshot
+from foretype.publish.access import Access
+from foretype.publish.manifest import Fresh, Manifest, Snapshot
 from foretype.publish.repository import Repository
 
 RETRY_SECONDS = 10  # between tries at a file that failed: each reads all of it
@@ -18,43 +19,77 @@ log = logging.getLogger("foretype")
 class Served:
     snapshot: Snapshot
     base: Index
+    fresh_entry: Fresh | None = None
+    fresh: Index | None = None
+
+
+def open_served(repository: Repository, collection: str) -> Served | None:
+    """What the manifest names now, or None if nothing is published. Raises `DamagedIndexError`."""
+    manifest = repository.manifest(collection)
+    if manifest.served is None:
+        return None
+    fresh = repository.open(collection, manifest.fresh) if manifest.fresh else None
+    return Served(manifest.served, repository.open(collection, manifest.served), manifest.fresh, fresh)
 
 
 class Follower:
     def __init__(self, repository: Repository) -> None:
         self.served: dict[str, Served] = {}
+        self.access = Access()
         self._repository = repository
         self._failed_at: dict[str, float] = {}  # by file
         self._complaints: dict[str, str] = {}  # the last logged, by collection
 
     def poll(self) -> bool:
-        """Catch up, and say whether anything changed. A collection that can't be read stays as it was."""
+        """Catch up, and say whether any list may have changed. A collection that can't be read stays as it was."""
         changed = False
         for collection in self._repository.collections():
             try:
-                changed |= self._follow(collection, self._repository.manifest(collection))
+                served = self._follow(collection, self._repository.manifest(collection))
             except (ForetypeError, OSError) as error:
                 self._complain(collection, error)
+                continue
+            if served and served != self.served.get(collection):
+                self.served[collection], changed = served, True
+        try:
+            self.access = self._repository.access()
+        except (ForetypeError, OSError) as error:
+            self.access = Access()
+            self._complain("", error)
         return changed
 
-    def _follow(self, collection: str, manifest: Manifest) -> bool:
+    def _follow(self, collection: str, manifest: Manifest) -> Served | None:
         wanted, current = manifest.served, self.served.get(collection)
-        if wanted is None or (current and current.snapshot == wanted):
-            return False
+        if wanted is None:
+            return current
+        same_base = current if current and current.snapshot == wanted else None
+        if same_base and same_base.fresh_entry == manifest.fresh:
+            return current
+        fresh = self._open(collection, manifest.fresh) if manifest.fresh else None
+        if same_base and manifest.fresh and fresh is None:
+            return current
+        base = same_base.base if same_base else self._open(collection, wanted)
+        if base is not None:
+            return Served(wanted, base, None if fresh is None else manifest.fresh, fresh)
         # A reader that has just started has no old snapshot to keep, so it looks for the one it would have had.
-        earlier = [] if current else [each for each in reversed(manifest.snapshots) if each.version < wanted.version]
-        for snapshot in (wanted, *earlier):
-            if time.monotonic() - self._failed_at.get(snapshot.file, -RETRY_SECONDS) < RETRY_SECONDS:
-                continue
-            try:
-                self.served[collection] = Served(snapshot, self._repository.open(collection, snapshot))
-                return True
-            except (ForetypeError, OSError) as error:
-                self._failed_at[snapshot.file] = time.monotonic()
-                self._complain(collection, f"{error} Run `foretype build` to replace it.")
-        return False
+        for earlier in () if current else reversed(manifest.snapshots):
+            if earlier.version < wanted.version and (base := self._open(collection, earlier)) is not None:
+                return Served(earlier, base)
+        return current
+
+    def _open(self, collection: str, entry: Snapshot | Fresh) -> Index | None:
+        now = time.monotonic()
+        self._failed_at = {file: at for file, at in self._failed_at.items() if now - at < RETRY_SECONDS}
+        if entry.file in self._failed_at:
+            return None
+        try:
+            return self._repository.open(collection, entry)
+        except (ForetypeError, OSError) as error:
+            self._failed_at[entry.file] = now
+            self._complain(collection, f"{error} Run `foretype build` to replace it.")
+            return None
 
     def _complain(self, collection: str, cause: object) -> None:
         if self._complaints.get(collection) != str(cause):
             self._complaints[collection] = str(cause)
-            log.error("Collection %s stays on its last good snapshot. %s", collection, cause)
+            log.error("%s", f"{collection} stays on its last good snapshot. {cause}" if collection else cause)

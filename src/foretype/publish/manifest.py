@@ -22,9 +22,20 @@ class Snapshot(msgspec.Struct, frozen=True):
     cause: str
 
 
+class Fresh(msgspec.Struct, frozen=True):
+    """A small index over the base, of the phrases that have changed since."""
+
+    file: str
+    checksum: int
+    phrases: int
+    revision: int
+    created: float
+
+
 class Manifest(msgspec.Struct, frozen=True):
     format: int = FORMAT
     base: int | None = None  # the version of the snapshot that is served
+    fresh: Fresh | None = None  # built over that snapshot, and no other
     held: bool = False  # by a rollback to that version: only `build` moves it on
     snapshots: tuple[Snapshot, ...] = ()  # oldest first
 

@@ -1,7 +1,8 @@
 """The folder that readers follow.
 
+published/access.json                   the hashes of the keys
 published/COLLECTION/manifest.json      replaced whole, under a lock
-published/COLLECTION/NAME.idx           written once, under a name that is never used again
+published/COLLECTION/NAME.idx, .fresh   written once, under a name that is never used again
 """
 
 import secrets
@@ -10,14 +11,20 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from foretype.errors import DamagedIndexError
+import msgspec
+
+from foretype.errors import DamagedIndexError, ForetypeError
 from foretype.files import PARTIAL_SUFFIX, locked, replacing
 from foretype.index import Index
 from foretype.publish import manifest as manifests
-from foretype.publish.manifest import DamagedManifestError, Manifest, Snapshot
+from foretype.publish.access import Access
+from foretype.publish.manifest import DamagedManifestError, Fresh, Manifest, Snapshot
 
+BASE, FRESH = ".idx", ".fresh"
+ACCESS = "access.json"
 MANIFEST = "manifest.json"
 ORPHANED_AFTER_SECONDS = 3600  # a file that no manifest has named for this long was left by a killed command
+FRESH_KEPT_SECONDS = 20  # after it was written, for readers that have read the manifest and not yet the file
 
 
 class Repository:
@@ -27,6 +34,20 @@ class Repository:
     def collections(self) -> list[str]:
         return sorted(path.parent.name for path in self.folder.glob(f"*/{MANIFEST}"))
 
+    def access(self) -> Access:
+        try:
+            return msgspec.json.decode((self.folder / ACCESS).read_bytes(), type=Access)
+        except FileNotFoundError:
+            return Access()
+        except ValueError as error:
+            raise ForetypeError(f"{self.folder / ACCESS} is damaged ({error}). Restart `foretype serve`.") from None
+
+    def publish_access(self, current: Callable[[], Access]) -> None:
+        """`current` is read under the lock, so that a slow command can't bring back a revoked key."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with locked(self.folder / "lock"), replacing(self.folder / ACCESS) as file:
+            file.write(msgspec.json.encode(current()))
+
     def manifest(self, collection: str) -> Manifest:
         path = self.folder / collection / MANIFEST
         try:
@@ -34,7 +55,7 @@ class Repository:
         except FileNotFoundError:
             return Manifest()
 
-    def open(self, collection: str, snapshot: Snapshot) -> Index:
+    def open(self, collection: str, snapshot: Snapshot | Fresh) -> Index:
         path = self.folder / collection / snapshot.file
         try:
             index = Index.open(path)
@@ -44,9 +65,9 @@ class Repository:
             raise DamagedIndexError(f"Can't open {path}: it is not the file that was published.")
         return index
 
-    def add(self, collection: str, index: Index) -> str:
+    def add(self, collection: str, index: Index, suffix: str = BASE) -> str:
         """Store an index, and return the name by which a manifest can publish it."""
-        path = self.folder / collection / f"{secrets.token_hex(8)}.idx"
+        path = self.folder / collection / f"{secrets.token_hex(8)}{suffix}"
         path.parent.mkdir(parents=True, exist_ok=True)
         index.save(path)
         path.chmod(path.stat().st_mode & 0o444)  # writing to a mapped file would reach its readers unchecked
@@ -72,14 +93,14 @@ class Repository:
         return after
 
     def _prune(self, folder: Path, named_before: set[str], named: set[str]) -> None:
+        kept_for = {BASE: ORPHANED_AFTER_SECONDS, PARTIAL_SUFFIX: ORPHANED_AFTER_SECONDS, FRESH: FRESH_KEPT_SECONDS}
         for path in folder.iterdir():
             with suppress(OSError):  # it is published already; the next change tries again
-                unnamed = path.suffix in (".idx", PARTIAL_SUFFIX) and path.name not in named
-                if unnamed and (
-                    path.name in named_before or time.time() - path.stat().st_mtime > ORPHANED_AFTER_SECONDS
-                ):
-                    path.unlink()
+                if path.suffix in kept_for and path.name not in named:
+                    let_go = path.suffix == BASE and path.name in named_before
+                    if let_go or time.time() - path.stat().st_mtime > kept_for[path.suffix]:
+                        path.unlink()
 
 
 def _files(manifest: Manifest) -> set[str]:
-    return {snapshot.file for snapshot in manifest.snapshots}
+    return {each.file for each in (*manifest.snapshots, manifest.fresh) if each}

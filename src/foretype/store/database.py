@@ -3,10 +3,12 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from sqlalchemy import URL, Connection, Table, create_engine, inspect, text
+from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.exc import DBAPIError
 
 from foretype.errors import ForetypeError
@@ -15,6 +17,8 @@ from foretype.store.schema import REVISION
 
 FILE_NAME = "foretype.db"
 LOCK_WAIT_SECONDS = 60  # writers keep their transactions far shorter than this
+
+Item = TypeVar("Item")
 
 
 class StoreError(ForetypeError):
@@ -92,6 +96,21 @@ class Store:
 def insert_rows(connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:
     """Insert whole rows, as tuples in the table's order: several times faster than as dictionaries."""
     connection.exec_driver_sql(str(table.insert().compile(connection)), [tuple(row) for row in rows])
+
+
+def upsert_rows(connection: Connection, table: Table, rows: Sequence[Sequence[Any]]) -> None:
+    """`insert_rows`, replacing any row that has the same primary key."""
+    statement = insert(table)
+    others = {column.name: statement.excluded[column.name] for column in table.c if not column.primary_key}
+    upsert = statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=others)
+    if rows:
+        connection.exec_driver_sql(str(upsert.compile(connection)), [tuple(row) for row in rows])
+
+
+def in_chunks(values: Iterable[Item], size: int = 500) -> Iterator[list[Item]]:
+    """Lists short enough for an IN clause."""
+    remaining = iter(values)
+    return iter(lambda: list(islice(remaining, size)), [])
 
 
 def _way_out(cause: BaseException | None) -> str:

@@ -1,91 +1,111 @@
 """Imports as batches: staged in short transactions, switched on at once, and undone at once.
 
     staged ──► active ──► settled        the oldest, once there are more than UNDOABLE; it can't be undone
-       └──────────┴─────► dropped        its rows wait for `tidy`
+       └──────────┴─────► dropped        its rows wait for `tidying`
 
-Only active and settled imports count, and of those only the last that replaces, and the ones after it.
+Of each kind of row, only those count that are in the last import that replaces that kind, or in a later one.
+
+A collection also has *live* batches, which are never undone and grow as events and products arrive, and one more for
+the phrases derived from its catalogue.
 """
 
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
-from sqlalchemy import Connection, Table, delete, func, insert, select, tuple_, update
+from sqlalchemy import Connection, Table, func, insert, select, update
 
 from foretype.errors import ForetypeError
-from foretype.store import phrases
-from foretype.store.database import Store, insert_rows
-from foretype.store.schema import collections, imported_phrases, imports
+from foretype.store import revisions
+from foretype.store.database import Store, in_chunks, insert_rows
+from foretype.store.schema import imports
 
 UNDOABLE = 5
 ROWS_A_TRANSACTION = 20_000  # tens of milliseconds: the longest that another writer waits for an import
-ABANDONED_AFTER_SECONDS = 3600  # a staged import that has not grown for this long was killed
+
+Kind = Literal["phrases", "searches", "products"]
+LiveKind = Literal["events", "browsers", "products", "catalogue"]
 
 
 @dataclass(frozen=True)
 class Import:
     id: int
     state: str
+    revision: int
+    kinds: str
     replaces: bool
     language: str | None
     files: str
     digest: str
-
-
-def revision(connection: Connection, collection: str) -> int:
-    return connection.scalar(select(collections.c.revision).where(collections.c.name == collection)) or 0
-
-
-def collection_names(connection: Connection) -> list[str]:
-    return list(connection.scalars(select(collections.c.name).order_by(collections.c.name)))
+    touched: float
 
 
 def history(connection: Connection, collection: str) -> list[Import]:
     """The imports that are switched on, oldest first."""
-    rows = connection.execute(
-        select(*(imports.c[name] for name in Import.__annotations__))
-        .where(imports.c.collection == collection, imports.c.state.in_(["active", "settled"]))
-        .order_by(imports.c.revision)
-    )
-    return [Import(*row) for row in rows]
+    return _select(connection, collection, "active", "settled")
 
 
-def in_force(switched_on: Sequence[Import]) -> Sequence[Import]:
-    return switched_on[max((at for at, batch in enumerate(switched_on) if batch.replaces), default=0) :]
+def in_force(switched_on: Sequence[Import], kind: Kind) -> list[int]:
+    having = [batch for batch in switched_on if kind in batch.kinds.split()]
+    return [batch.id for batch in having[max((at for at, batch in enumerate(having) if batch.replaces), default=0) :]]
 
 
-def begin(store: Store, collection: str, *, replaces: bool, language: str | None, files: str, digest: str) -> int:
-    with store.writing() as connection:
-        values = {"replaces": replaces, "language": language, "files": files, "digest": digest}
-        statement = insert(imports).values(collection=collection, state="staged", touched=time.time(), **values)
-        return int(connection.execute(statement.returning(imports.c.id)).scalar_one())
+def live(connection: Connection, collection: str) -> dict[str, Import]:
+    """By kind."""
+    return {batch.kinds: batch for batch in _select(connection, collection, "live")}
+
+
+def live_id(connection: Connection, collection: str, kind: LiveKind) -> int:
+    """In a write transaction: the live batch of this kind, which is made if need be."""
+    found = live(connection, collection).get(kind)
+    return found.id if found else add(connection, collection, state="live", revision=0, kinds=kind)
+
+
+def add(connection: Connection, collection: str, **values: Any) -> int:
+    blank = {"state": "staged", "replaces": False, "files": "", "digest": "", "touched": time.time()}
+    statement = insert(imports).values(blank | values | {"collection": collection})
+    return int(connection.execute(statement.returning(imports.c.id)).scalar_one())
+
+
+def change(connection: Connection, import_id: int, **values: Any) -> None:
+    connection.execute(update(imports).where(imports.c.id == import_id).values(values))
+
+
+def notes(connection: Connection, import_id: int) -> bytes:
+    return connection.scalar(select(imports.c.notes).where(imports.c.id == import_id)) or b""
 
 
 def stage(store: Store, import_id: int, table: Table, rows: Iterable[Sequence[Any]]) -> None:
-    remaining = iter(rows)
-    while chunk := [(import_id, *row) for row in islice(remaining, ROWS_A_TRANSACTION)]:
+    for chunk in in_chunks(((import_id, *row) for row in rows), ROWS_A_TRANSACTION):
         with store.writing() as connection:
-            _change_staged(connection, import_id)
+            change_staged(connection, import_id)
             insert_rows(connection, table, chunk)
 
 
-def switch_on(store: Store, collection: str, import_id: int) -> None:
+def change_staged(connection: Connection, import_id: int, **values: Any) -> None:
+    staged = update(imports).where(imports.c.id == import_id, imports.c.state == "staged")
+    if not connection.execute(staged.values(touched=time.time(), **values)).rowcount:
+        raise ForetypeError("This import was paused for so long that it was cleared away. Run it again.")
+
+
+def switch_on(store: Store, collection: str, import_id: int, kinds: Sequence[Kind]) -> None:
     """An import that names no language keeps the collection's."""
     with store.writing() as connection:
         earlier = history(connection, collection)
         language = func.coalesce(imports.c.language, earlier[-1].language if earlier else None)
-        _change_staged(
-            connection, import_id, state="active", revision=_next_revision(connection, collection), language=language
+        revision = revisions.advance(connection, collection, base=True, products="products" in kinds)
+        change_staged(
+            connection, import_id, state="active", revision=revision, language=language, kinds=" ".join(kinds)
         )
 
 
 def drop(store: Store, collection: str, import_id: int) -> None:
     with store.writing() as connection:
-        if any(batch.id == import_id for batch in history(connection, collection)):
-            _next_revision(connection, collection)
-        _set_state(connection, [import_id], "dropped")
+        for batch in history(connection, collection):
+            if batch.id == import_id:
+                revisions.advance(connection, collection, base=True, products="products" in batch.kinds)
+        change(connection, import_id, state="dropped")
 
 
 def undo_last(store: Store, collection: str) -> Import | None:
@@ -93,63 +113,15 @@ def undo_last(store: Store, collection: str) -> Import | None:
         switched_on = history(connection, collection)
         if not switched_on or switched_on[-1].state != "active":
             return None
-        _set_state(connection, [switched_on[-1].id], "dropped")
-        _next_revision(connection, collection)
+        change(connection, switched_on[-1].id, state="dropped")
+        revisions.advance(connection, collection, base=True, products="products" in switched_on[-1].kinds)
         return switched_on[-1]
 
 
-def tidy(store: Store, collection: str) -> None:
-    """Give back the room that old imports take. No step changes what is in force, so it may stop anywhere."""
-    while True:
-        with store.writing() as connection:
-            if not (_settle_some(connection, collection) or _delete_some(connection)):
-                return
-
-
-def _settle_some(connection: Connection, collection: str) -> bool:
-    switched_on = history(connection, collection)
-    active = [batch for batch in switched_on if batch.state == "active"]
-    settled = [batch for batch in switched_on if batch.state == "settled"]
-    if len(settled) > 1:
-        older, newer = settled[:2]
-        if newer.replaces:
-            _set_state(connection, [older.id], "dropped")
-        elif not phrases.move_some(connection, newer.id, older.id, ROWS_A_TRANSACTION):
-            carried = {"language": newer.language, "files": newer.files, "digest": newer.digest}
-            connection.execute(update(imports).where(imports.c.id == older.id).values(carried))
-            _set_state(connection, [newer.id], "dropped")
-        return True
-    _set_state(connection, [batch.id for batch in active[:-UNDOABLE]], "settled")
-    return len(active) > UNDOABLE
-
-
-def _delete_some(connection: Connection) -> bool:
-    abandoned = (imports.c.state == "staged") & (imports.c.touched < time.time() - ABANDONED_AFTER_SECONDS)
-    connection.execute(update(imports).where(abandoned).values(state="dropped"))
-    dropped = connection.scalar(select(imports.c.id).where(imports.c.state == "dropped").limit(1))
-    if dropped is None:
-        return False
-    table = imported_phrases
-    some = select(*table.primary_key).where(table.c.import_id == dropped).limit(ROWS_A_TRANSACTION)
-    if not connection.execute(delete(table).where(tuple_(*table.primary_key).in_(some))).rowcount:
-        connection.execute(delete(imports).where(imports.c.id == dropped))
-    return True
-
-
-def _change_staged(connection: Connection, import_id: int, **values: Any) -> None:
-    staged = update(imports).where(imports.c.id == import_id, imports.c.state == "staged")
-    if not connection.execute(staged.values(touched=time.time(), **values)).rowcount:
-        raise ForetypeError("This import was paused for so long that it was cleared away. Run it again.")
-
-
-def _set_state(connection: Connection, ids: Sequence[int], state: str) -> None:
-    connection.execute(update(imports).where(imports.c.id.in_(ids)).values(state=state))
-
-
-def _next_revision(connection: Connection, collection: str) -> int:
-    number = revision(connection, collection) + 1
-    if number == 1:
-        connection.execute(insert(collections).values(name=collection, revision=number))
-    else:
-        connection.execute(update(collections).where(collections.c.name == collection).values(revision=number))
-    return number
+def _select(connection: Connection, collection: str, *states: str) -> list[Import]:
+    rows = connection.execute(
+        select(*(imports.c[name] for name in Import.__annotations__))
+        .where(imports.c.collection == collection, imports.c.state.in_(states))
+        .order_by(imports.c.revision)
+    )
+    return [Import(*row) for row in rows]

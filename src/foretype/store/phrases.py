@@ -1,15 +1,16 @@
 """Imported phrases. A later import replaces a phrase's weight, and whichever other parts its file had columns for."""
 
 import heapq
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import Any
 
 from msgspec import json
-from sqlalchemy import Connection, delete, func, literal, select
+from sqlalchemy import Connection, delete, func, literal, select, true
 from sqlalchemy.dialects.sqlite import insert
 
 from foretype.index import Phrase
+from foretype.store.database import in_chunks
 from foretype.store.schema import imported_phrases as table
 
 PARTS = ("readings", "categories", "data")
@@ -25,12 +26,12 @@ def to_row(identity: str, phrase: Phrase, given: Collection[str]) -> tuple[Any, 
     return identity, phrase.text, phrase.weight, *parts
 
 
-def read(connection: Connection, import_ids: Sequence[int]) -> Iterator[tuple[str, Phrase]]:
+def read(
+    connection: Connection, import_ids: Sequence[int], only: Sequence[str] | None = None
+) -> Iterator[tuple[str, Phrase]]:
     """Each identity, in order, and its phrase as these imports, oldest first, leave it."""
-    streams = [
-        connection.execute(select(*_COLUMNS).where(table.c.import_id == number).order_by(table.c.identity))
-        for number in import_ids
-    ]
+    wanted = select(*_COLUMNS).where(true() if only is None else table.c.identity.in_(only)).order_by(table.c.identity)
+    streams = [connection.execute(wanted.where(table.c.import_id == number)) for number in import_ids]
     held: Sequence[Any] | None = None
     for row in heapq.merge(*(stream.yield_per(4096) for stream in streams), key=itemgetter(0)):
         if held is None:
@@ -42,6 +43,11 @@ def read(connection: Connection, import_ids: Sequence[int]) -> Iterator[tuple[st
             held = row
     if held is not None:
         yield _from_row(*held)
+
+
+def remove(connection: Connection, import_id: int, identities: Iterable[str]) -> None:
+    for chunk in in_chunks(identities):
+        connection.execute(delete(table).where(table.c.import_id == import_id, table.c.identity.in_(chunk)))
 
 
 def move_some(connection: Connection, newer: int, older: int, count: int) -> bool:
@@ -61,6 +67,8 @@ def move_some(connection: Connection, newer: int, older: int, count: int) -> boo
 def _from_row(
     identity: str, text: str, weight: float, readings: str | None, categories: str | None, data: str | None
 ) -> tuple[str, Phrase]:
+    if text == identity:
+        identity = text  # one string in memory, not two
     return identity, Phrase(
         text,
         weight,

@@ -1,6 +1,6 @@
 """The tables as they are today. A change here needs a migration; a test compares the two."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, MetaData, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
 
 REVISION = "0001"
 
@@ -10,7 +10,9 @@ collections = Table(
     "collections",
     metadata,
     Column("name", Text, primary_key=True),
-    Column("revision", BigInteger, nullable=False),  # goes up with each change that a base must show
+    Column("revision", BigInteger, nullable=False),  # goes up with each change
+    Column("base_revision", BigInteger, nullable=False),  # the last change that only a new base can show
+    Column("products_revision", BigInteger, nullable=False),  # the last import of products, or undoing of one
 )
 
 imports = Table(
@@ -20,11 +22,13 @@ imports = Table(
     Column("collection", Text, nullable=False),
     Column("state", Text, nullable=False),
     Column("revision", BigInteger),  # at which it was switched on: the order of imports
+    Column("kinds", Text, nullable=False),  # separated by spaces
     Column("replaces", Boolean, nullable=False),
     Column("language", Text),
     Column("files", Text, nullable=False),
     Column("digest", Text, nullable=False),  # of the files' contents and the options that they were read with
     Column("touched", Double, nullable=False),  # when it was last written to, in seconds since the epoch
+    Column("notes", LargeBinary),
     sqlite_autoincrement=True,
 )
 
@@ -40,4 +44,96 @@ imported_phrases = Table(
     Column("categories", Text),
     Column("data", Text),
     sqlite_with_rowid=False,
+)
+
+searches = Table(
+    "searches",
+    metadata,
+    Column("import_id", Integer, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("identity", Text, primary_key=True),
+    Column("day", Integer, primary_key=True),  # events have a row for each day, so that it stays small; a file has 0
+    Column("text", Text, nullable=False),
+    Column("votes", Double, nullable=False),  # by which that spelling leads
+    Column("sketch", LargeBinary, nullable=False),
+    Column("recent", LargeBinary),  # the last people, each with a time: see `searches.latest`
+    Column("arrived", Double, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+traffic = Table(
+    "traffic",
+    metadata,
+    Column("import_id", Integer, primary_key=True),
+    Column("day", Integer, primary_key=True),
+    Column("searches", Double, nullable=False),
+    Column("sender", BigInteger),  # the hash of the only address that browsers' events came from that day
+    sqlite_with_rowid=False,
+)
+
+recent_traffic = Table(
+    "recent_traffic",
+    metadata,
+    Column("collection", Text, primary_key=True),
+    Column("second", BigInteger, primary_key=True),
+    Column("searches", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+stored_spool_files = Table("stored_spool_files", metadata, Column("name", Text, primary_key=True))
+
+products = Table(
+    "products",
+    metadata,
+    Column("import_id", Integer, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("revision", BigInteger, nullable=False),  # of the collection when it arrived: the latest row of an id counts
+    Column("title", Text),  # NULL if the product was deleted, or is out of stock
+    Column("first_word", Text),  # of the title's lead
+    Column("opening", Text),  # and its first two
+    Column("lead", Text),
+    Column("brand", Text),
+    Column("category", Text),
+    Column("weight", Double, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+product_changes = Table(
+    "product_changes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("collection", Text, nullable=False),
+    Column("revision", BigInteger, nullable=False),
+    Column("lead", Text),  # of a product that came or went
+    Column("brand", Text),
+    Column("category", Text),
+)
+
+changes = Table(
+    "changes",
+    metadata,
+    Column("collection", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("identity", Text, primary_key=True),
+    Column("revision", BigInteger, nullable=False),
+    Column("touched", Double, nullable=False),
+    Index("changes_by_revision", "collection", "revision"),
+    sqlite_with_rowid=False,
+)
+
+verdicts = Table(
+    "verdicts",
+    metadata,
+    Column("collection", Text, primary_key=True),
+    Column("identity", Text, primary_key=True),
+    Column("approved", Boolean, nullable=False),
+)
+
+keys = Table(
+    "keys",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("hash", Text, nullable=False, unique=True),
+    Column("scope", Text, nullable=False),
+    Column("created", Double, nullable=False),
 )

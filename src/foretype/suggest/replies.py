@@ -34,7 +34,7 @@ def _details(suggestion: Suggestion) -> dict[str, Any]:
         "text": suggestion.text,
         "match": suggestion.match,
         "highlights": suggestion.highlights,
-        "source": "phrases",
-        "trending": False,
+        "source": suggestion.source,
+        "trending": suggestion.trending,
         "data": suggestion.data,
     }

@@ -1,7 +1,7 @@
 """The first tables."""
 
 from alembic import op
-from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, Text
 
 revision = "0001"
 down_revision = None
@@ -12,6 +12,8 @@ def upgrade() -> None:
         "collections",
         Column("name", Text, primary_key=True),
         Column("revision", BigInteger, nullable=False),
+        Column("base_revision", BigInteger, nullable=False),
+        Column("products_revision", BigInteger, nullable=False),
     )
     op.create_table(
         "imports",
@@ -19,11 +21,13 @@ def upgrade() -> None:
         Column("collection", Text, nullable=False),
         Column("state", Text, nullable=False),
         Column("revision", BigInteger),
+        Column("kinds", Text, nullable=False),
         Column("replaces", Boolean, nullable=False),
         Column("language", Text),
         Column("files", Text, nullable=False),
         Column("digest", Text, nullable=False),
         Column("touched", Double, nullable=False),
+        Column("notes", LargeBinary),
         sqlite_autoincrement=True,
     )
     op.create_table(
@@ -36,4 +40,79 @@ def upgrade() -> None:
         Column("categories", Text),
         Column("data", Text),
         sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "searches",
+        Column("import_id", Integer, primary_key=True),
+        Column("key", Text, primary_key=True),
+        Column("identity", Text, primary_key=True),
+        Column("day", Integer, primary_key=True),
+        Column("text", Text, nullable=False),
+        Column("votes", Double, nullable=False),
+        Column("sketch", LargeBinary, nullable=False),
+        Column("recent", LargeBinary),
+        Column("arrived", Double, nullable=False),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "traffic",
+        Column("import_id", Integer, primary_key=True),
+        Column("day", Integer, primary_key=True),
+        Column("searches", Double, nullable=False),
+        Column("sender", BigInteger),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "recent_traffic",
+        Column("collection", Text, primary_key=True),
+        Column("second", BigInteger, primary_key=True),
+        Column("searches", Integer, nullable=False),
+        sqlite_with_rowid=False,
+    )
+    op.create_table("stored_spool_files", Column("name", Text, primary_key=True))
+    op.create_table(
+        "products",
+        Column("import_id", Integer, primary_key=True),
+        Column("id", Text, primary_key=True),
+        Column("revision", BigInteger, nullable=False),
+        Column("title", Text),
+        Column("first_word", Text),
+        Column("opening", Text),
+        Column("lead", Text),
+        Column("brand", Text),
+        Column("category", Text),
+        Column("weight", Double, nullable=False),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "product_changes",
+        Column("id", Integer, primary_key=True),
+        Column("collection", Text, nullable=False),
+        Column("revision", BigInteger, nullable=False),
+        Column("lead", Text),
+        Column("brand", Text),
+        Column("category", Text),
+    )
+    op.create_table(
+        "changes",
+        Column("collection", Text, primary_key=True),
+        Column("key", Text, primary_key=True),
+        Column("identity", Text, primary_key=True),
+        Column("revision", BigInteger, nullable=False),
+        Column("touched", Double, nullable=False),
+        Index("changes_by_revision", "collection", "revision"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "verdicts",
+        Column("collection", Text, primary_key=True),
+        Column("identity", Text, primary_key=True),
+        Column("approved", Boolean, nullable=False),
+    )
+    op.create_table(
+        "keys",
+        Column("name", Text, primary_key=True),
+        Column("hash", Text, nullable=False, unique=True),
+        Column("scope", Text, nullable=False),
+        Column("created", Double, nullable=False),
     )

@@ -1,0 +1,1 @@
+"""The admin port. Nothing on it works without a key."""

@@ -1,0 +1,56 @@
+"""The admin API. Errors are JSON with a cause, as on the public port."""
+
+from importlib.metadata import version
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import Response
+from msgspec import json
+from starlette.exceptions import HTTPException
+
+from foretype.admin import products
+from foretype.admin.gate import Gate
+from foretype.control.workspace import Workspace, open_workspace
+from foretype.errors import ForetypeError
+from foretype.settings import Settings
+from foretype.store.database import StoreError
+
+
+def create_app(workspace: Workspace) -> FastAPI:
+    app = FastAPI(title="Foretype admin API", version=version("foretype"), docs_url=None, redoc_url=None)
+    app.state.workspace = workspace
+    app.add_middleware(Gate, workspace=workspace)
+    app.include_router(products.router)
+    for kind in (HTTPException, RequestValidationError, ForetypeError, OSError):
+        app.add_exception_handler(kind, _explain)
+    return app
+
+
+def run(settings: Settings) -> None:
+    with open_workspace(settings, create=True) as workspace:
+        uvicorn.run(
+            create_app(workspace),
+            host=settings.admin_host,
+            port=settings.admin_port,
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            timeout_graceful_shutdown=3,
+        )
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    headers = None
+    if isinstance(error, HTTPException):
+        status, cause, headers = error.status_code, str(error.detail), error.headers
+    elif isinstance(error, RequestValidationError):
+        # Of the readings of a union, the one that got furthest is the one that was meant.
+        fault = max(error.errors(), key=lambda each: len(each["loc"]))
+        place = ".".join(str(part) for part in fault["loc"] if not str(part).startswith(("list[", "Product")))
+        status, cause = 400, f"{place}: {fault['msg']}."
+    else:
+        status, cause = 503 if isinstance(error, StoreError | OSError) else 400, str(error)
+    return Response(
+        json.encode({"error": cause.encode(errors="replace").decode()}), status, headers, "application/json"
+    )

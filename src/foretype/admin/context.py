@@ -1,0 +1,28 @@
+"""What every route needs: who is asking, and about which collection."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Query, Request
+
+from foretype.control.workspace import Workspace
+from foretype.names import collection_name
+
+
+def _any_collection(
+    request: Request, collection: Annotated[str | None, Query(description="Default: the server's own.")] = None
+) -> Workspace:
+    workspace: Workspace = request.app.state.workspace
+    try:
+        return replace(workspace, collection=collection_name(collection or workspace.collection))
+    except ValueError as error:
+        raise HTTPException(400, f"The collection can't be used: {error}.") from None
+
+
+def _known_collection(workspace: Annotated[Workspace, Depends(_any_collection)]) -> Workspace:
+    if workspace.collection not in workspace.repository.collections():
+        raise HTTPException(404, f"There is no collection named {workspace.collection!r}.")
+    return workspace
+
+
+Collection = Annotated[Workspace, Depends(_known_collection)]

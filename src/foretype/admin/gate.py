@@ -1,0 +1,54 @@
+"""Checks the key and the size of every request, before any route sees it or its body is read."""
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from foretype.control import keys
+from foretype.control.workspace import Workspace
+from foretype.publish.access import bearer
+from foretype.store.database import StoreError
+
+MAX_BODY_BYTES = 8 << 20
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, workspace: Workspace) -> None:
+        self._app, self._workspace = app, workspace
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return
+        headers, received = Headers(scope=scope), 0
+        too_large = HTTPException(413, f"The body is over {MAX_BODY_BYTES:,} bytes.")
+
+        async def bounded() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > MAX_BODY_BYTES:
+                raise too_large
+            return message
+
+        try:
+            await run_in_threadpool(self._admit, headers)
+            if int(headers.get("content-length", "0")) > MAX_BODY_BYTES:
+                raise too_large
+        except HTTPException as error:
+            await JSONResponse({"error": error.detail}, error.status_code, error.headers)(scope, receive, send)
+        else:
+            await self._app(scope, bounded, send)
+
+    def _admit(self, headers: Headers) -> keys.Key:
+        try:
+            key = keys.find(self._workspace, bearer(headers.get("authorization", "")))
+        except StoreError as error:
+            raise HTTPException(503, "The store can't be read, so the key can't be checked.") from error
+        advice = "Make one with `foretype keys create NAME --scope admin`, and send it as: Authorization: Bearer KEY."
+        if key is None:
+            raise HTTPException(401, f"This port needs a key. {advice}", {"www-authenticate": "Bearer"})
+        if key.scope != "admin":
+            raise HTTPException(403, f"That key is only for events. {advice}")
+        return key

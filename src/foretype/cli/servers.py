@@ -1,0 +1,85 @@
+"""The processes behind `serve`: the public port's workers, the control loop, and the admin port."""
+
+import signal
+import socket
+import sys
+import threading
+import time
+from contextlib import ExitStack
+from dataclasses import fields
+from functools import partial
+
+from foretype import processes
+from foretype.errors import ForetypeError
+from foretype.public import server
+from foretype.public.app import PublicApp
+from foretype.public.options import Options
+from foretype.settings import Settings
+
+
+def claim_ports(settings: Settings, only: str | None) -> set[str]:
+    """The parts to run. It is better to hear of a busy port now than after a long import."""
+    parts = {"read": {"public"}, "control": {"control", "admin"}}.get(only or "", {"public", "control", "admin"})
+    if "public" in parts:
+        server.check_port(settings.host, settings.port)
+    if "admin" in parts:
+        try:
+            if "public" in parts and settings.admin_port == settings.port:
+                raise ForetypeError(f"The admin port can't be the public one, {settings.port}. Give --admin-port.")
+            server.check_port(settings.admin_host, settings.admin_port, "--admin-port")
+        except ForetypeError as error:
+            if "admin_port" in settings.model_fields_set or only:
+                raise
+            print(f"Serving without the admin port. {error}", file=sys.stderr)
+            parts.remove("admin")
+    return parts
+
+
+def run(settings: Settings, parts: set[str], greeting: str) -> None:
+    threading.Thread(target=_announce, args=(settings, parts, greeting), daemon=True).start()
+    stopping = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stopping.set())
+    with ExitStack() as running:
+        for name, target in (("control", _run_control), ("admin", _run_admin)):
+            if name in parts:
+                running.enter_context(processes.kept_alive(name, target, settings))
+        if "public" in parts and not stopping.is_set():
+            public = Options(**{field.name: getattr(settings, field.name) for field in fields(Options)})
+            server.run(partial(PublicApp, public), settings.host, settings.port, settings.workers)
+        else:
+            stopping.wait()
+
+
+def _run_control(settings: Settings) -> None:
+    from foretype.control import loop
+
+    processes.yield_to_keystrokes()
+    loop.run(settings)
+
+
+def _run_admin(settings: Settings) -> None:
+    from foretype.admin import app
+
+    processes.yield_to_keystrokes()
+    app.run(settings)
+
+
+def _announce(settings: Settings, parts: set[str], greeting: str) -> None:
+    lines = []
+    if "public" in parts:
+        address = _once_listening(settings.host, settings.port)
+        lines += [f"Type at {address}", f"Suggestions: {address}api/v1/autocomplete?q="]
+    if "admin" in parts:
+        lines.append(f"Admin API, which needs a key: {_once_listening(settings.admin_host, settings.admin_port)}")
+    print("\n".join(filter(None, [*lines, greeting, "Ctrl+C stops."])), flush=True)
+
+
+def _once_listening(host: str, port: int) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    while True:
+        try:
+            socket.create_connection((host, port)).close()
+            return f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+        except OSError:
+            time.sleep(0.05)

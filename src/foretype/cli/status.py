@@ -1,0 +1,38 @@
+from typing import Annotated
+
+import typer
+
+from foretype.cli import options
+from foretype.cli.output import count, print_table
+
+
+def status(
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    data: options.Data = None,
+    collection: options.Collection = None,
+) -> None:
+    """Show what is served and what has been learnt, and anything that needs attention."""
+    from msgspec import json
+
+    from foretype.control.status import status as find_status
+    from foretype.times import shown
+
+    with options.workspace(data, collection) as workspace:
+        found = find_status(workspace)
+    if as_json:
+        typer.echo(json.encode(found))
+        return
+    days = f", {found.first_day} to {found.last_day}" if found.first_day else ""
+    print_table(
+        ["Collection", found.collection + (f" ({found.language})" if found.language else "")],
+        [
+            ("Snapshot", f"{found.snapshot}, built {shown(found.built)} UTC" if found.built else "none"),
+            ("Phrases", f"{found.phrases:,} in the base, {found.fresh_phrases:,} new or changed since"),
+            ("Searches", f"{found.searches:,} trusted, {found.browser_searches:,} from browsers{days}"),
+            ("Products", f"{found.products:,}"),
+            ("Review", f"{count(found.waiting_for_review, 'phrase')} waiting"),
+            ("Store", f"{found.store_bytes / 1e6:,.1f} MB; {count(found.imports_to_undo, 'import')} can be undone"),
+        ],
+    )
+    for advice in found.advice:
+        print(f"\n{advice}")

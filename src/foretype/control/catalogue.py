@@ -1,0 +1,107 @@
+"""Keeps the phrases derived from a catalogue in step with its products.
+
+They are stored, like imported phrases, so that a build need not read every product. After an import they are all
+derived again; after a few changes through the admin port, only those that the changed products have a part in.
+"""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import msgspec
+from sqlalchemy import Connection
+
+from foretype.control.workspace import Workspace
+from foretype.index import Phrase
+from foretype.learn import catalogue, titles
+from foretype.learn.endings import Endings, learn_endings
+from foretype.store import imports, phrases, products, revisions
+from foretype.store.database import upsert_rows
+from foretype.store.products import Change
+from foretype.store.schema import imported_phrases
+from foretype.text import identity, key
+
+SAMPLED_TITLES = 300_000  # to learn where phrases may end
+MAX_SHORT_TITLES = 1_000_000  # the best sellers'; this bounds the index of a huge catalogue
+MAX_CHANGES = 1000  # beyond this, deriving everything again is the cheaper way
+MAX_LISTINGS = 2000  # read to judge one first word
+
+_PARTS = ("categories",)
+
+
+def is_outdated(connection: Connection, collection: str) -> bool:
+    """Whether only `derive_all` can bring the phrases up to date."""
+    derived = imports.live(connection, collection).get("catalogue")
+    up_to = derived.revision if derived else 0
+    imported = revisions.current(connection, collection).products
+    return imported > up_to or len(products.changed(connection, collection, up_to, MAX_CHANGES + 1)) > MAX_CHANGES
+
+
+def derive_all(workspace: Workspace) -> None:
+    """Does nothing unless a product has changed since the last time."""
+    store, collection, progress = workspace.store, workspace.collection, workspace.progress
+    with store.reading() as connection:
+        if not is_outdated(connection, collection) and not products.changed(connection, collection, 0, 1):
+            return
+        revision, ids = revisions.current(connection, collection).latest, products.sources(connection, collection)
+        count = products.count(connection, ids)
+        sample = islice(products.titles(connection, ids), 0, None, count // SAMPLED_TITLES + 1)
+        endings = learn_endings(progress.track(sample, "Learning from titles"))
+        leads = progress.track(products.leads(connection, ids), "Finding phrases", count)
+        derived = catalogue.derive(leads, products.names(connection, ids), endings, MAX_SHORT_TITLES)
+    with store.writing() as connection:
+        batch = imports.add(connection, collection, kinds="catalogue", notes=msgspec.msgpack.encode(endings))
+    rows = (phrases.to_row(name, phrase, _PARTS) for name, phrase in derived.in_order())
+    imports.stage(store, batch, imported_phrases, progress.track(rows, "Storing phrases", len(derived)))
+    with store.writing() as connection:
+        earlier = imports.live(connection, collection).get("catalogue")
+        if earlier and int(earlier.digest or 0) > revision:  # a later run has overtaken this one
+            imports.change(connection, batch, state="dropped")
+            return
+        imports.change_staged(connection, batch, state="live", revision=revision, digest=str(revision))
+        if earlier:
+            imports.change(connection, earlier.id, state="dropped")
+        products.forget_changes(connection, collection, revision)
+        revisions.advance(connection, collection, base=True)
+
+
+def derive_changed(workspace: Workspace) -> None:
+    store, collection = workspace.store, workspace.collection
+    with store.reading() as connection:
+        batch = imports.live(connection, collection).get("catalogue")
+        changed = products.changed(connection, collection, batch.revision if batch else 0, MAX_CHANGES)
+        if not changed or is_outdated(connection, collection):
+            return
+        revision = revisions.current(connection, collection).latest
+        notes = imports.notes(connection, batch.id) if batch else b""
+        endings = msgspec.msgpack.decode(notes, type=Endings) if notes else Endings()
+        found = _derive_some(connection, products.sources(connection, collection), changed, endings)
+    with store.writing() as connection:
+        if imports.live(connection, collection).get("catalogue") != batch:
+            return  # someone else got there first; what they missed is done next time
+        import_id = imports.live_id(connection, collection, "catalogue")
+        phrases.remove(connection, import_id, [name for name, phrase in found.items() if phrase is None])
+        rows = [(import_id, *phrases.to_row(name, phrase, _PARTS)) for name, phrase in found.items() if phrase]
+        upsert_rows(connection, imported_phrases, rows)
+        imports.change(connection, import_id, revision=revision)
+        revisions.mark_changed(connection, collection, [(key(name), name) for name in found])
+
+
+def _derive_some(
+    connection: Connection, ids: Sequence[int], changed: Sequence[Change], endings: Endings
+) -> dict[str, Phrase | None]:
+    """By identity, each phrase that the changed products may have made or unmade; None if it is no phrase now."""
+    texts = {text for each in changed if each.lead for text in catalogue.candidates(each.lead)}
+    texts |= {
+        phrase.text.lower() for phrase in catalogue.from_names([(each.brand, each.category, 1) for each in changed])
+    }
+    # One word may start a large part of the catalogue. Then one product more or less changes nothing about it.
+    counts = products.count_by_first_word(connection, ids, {text for text in texts if " " not in text})
+    texts -= {word for word, count in counts.items() if count > MAX_LISTINGS}
+    starting = products.leads_starting(
+        connection,
+        ids,
+        {text for text in texts if " " not in text},
+        {titles.opening(text) for text in texts if " " in text},
+    )
+    derived = catalogue.derive(starting, products.names(connection, ids), endings).by_identity
+    return {name: derived.get(name) for name in map(identity, texts)}

@@ -1,0 +1,53 @@
+"""Deleting the searches that will never be shown, so that storage is bounded and one-off queries don't linger."""
+
+import time
+
+from sqlalchemy import Connection
+
+from foretype.control.workspace import Workspace
+from foretype.learn.base import UNPROVEN_SECONDS, Learnt
+from foretype.learn.sources import Sources, find_sources
+from foretype.store import imports, revisions, searches, tidying
+from foretype.store.database import in_chunks
+
+
+def after_build(workspace: Workspace, sources: Sources, learnt: Learnt) -> None:
+    store, collection, now = workspace.store, workspace.collection, time.time()
+    stale = now - UNPROVEN_SECONDS
+    for some in in_chunks(learnt.expired):
+        with store.writing() as connection:
+            searches.expire(connection, collection, sources.searches, some, stale, sources.revision)
+    with store.writing() as connection:
+        for import_id in sources.events + sources.browsers:
+            if first_day := learnt.scale.clock.first_day(trusted=import_id in sources.events):
+                searches.expire_days(connection, import_id, first_day, stale)
+    more = True
+    while more:
+        with store.writing() as connection:
+            more = revisions.forget_changes(
+                connection, collection, sources.revision, now - workspace.settings.trend_seconds
+            )
+    tidying.tidy(store, collection)
+
+
+def has_searches(connection: Connection, collection: str) -> bool:
+    return bool(find_sources(connection, collection).searches)
+
+
+def shed_unproven(workspace: Workspace) -> int:
+    """Keep events' phrases that are under the floor within `max_unproven`, and return how many had to go.
+
+    Browsers and trusted senders each have that room, so a flood from one takes nothing from the other.
+    """
+    store, settings, shed = workspace.store, workspace.settings, 0
+    for kind in ("browsers", "events"):
+        with store.reading() as connection:
+            batch = imports.live(connection, workspace.collection).get(kind)
+            if batch is None:
+                continue
+            weakest = searches.weakest_keys(connection, batch.id, settings.min_people, settings.max_unproven)
+        for keys in in_chunks(weakest, 2000):
+            with store.writing() as connection:
+                searches.forget_keys(connection, batch.id, keys)
+        shed += len(weakest)
+    return shed

@@ -1,0 +1,82 @@
+"""The state of a collection, and what its owner should do about it."""
+
+import time
+from dataclasses import dataclass
+
+from foretype.control import review
+from foretype.control.workspace import Workspace
+from foretype.learn.sources import find_sources
+from foretype.publish.spool import Spool
+from foretype.store import imports, products, revisions, traffic
+from foretype.store.sketches import UNDATED
+from foretype.times import date_of, day_of
+
+ONE_ADDRESS_EVENTS = 5  # from browsers in two days, all from one address, before a proxy is suspected
+STALLED_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Status:
+    collection: str
+    language: str | None
+    snapshot: int | None
+    held: bool
+    built: float | None
+    phrases: int
+    fresh_phrases: int
+    imports_to_undo: int
+    products: int
+    searches: int  # from files and trusted senders
+    browser_searches: int
+    first_day: str | None
+    last_day: str | None
+    waiting_for_review: int
+    ingest_lag_seconds: float
+    store_bytes: int
+    advice: list[str]
+
+
+def status(workspace: Workspace) -> Status:
+    collection, lag = workspace.collection, Spool(workspace.settings.data).lag()
+    manifest = workspace.repository.manifest(collection)
+    served = manifest.served
+    waiting = len(review.waiting(workspace)) if served else 0
+    with workspace.store.reading() as connection:
+        sources = find_sources(connection, collection)
+        trusted, browsers = sources.trusted_traffic(), traffic.by_day(connection, sources.browsers)
+        from_one = sum(
+            traffic.from_one_sender(connection, batch, day_of(time.time()) - 1) for batch in sources.browsers
+        )
+        undoable = sum(batch.state == "active" for batch in imports.history(connection, collection))
+        product_count = products.count(connection, sources.products)
+        behind = not served or revisions.current(connection, collection).base > served.revision
+
+    advice = {
+        f"All {from_one:,} recent events from browsers came from one address, so they count as one person. If Foretype "
+        "is behind a proxy, list its address in the setting trusted_proxies.": from_one >= ONE_ADDRESS_EVENTS,
+        f"Events had waited {lag:,.0f} s to be stored. Is `foretype serve` running, without --only read?": lag
+        > STALLED_SECONDS,
+        "Phrases are waiting for review: see `foretype approve`.": waiting > 0,
+        "A rollback holds this snapshot. Run `foretype build` to serve the latest.": manifest.held,
+        "The store has changes that are not published. Run `foretype build`.": behind and not manifest.held,
+    }
+    days = sorted({*trusted, *browsers} - {UNDATED})
+    return Status(
+        collection=collection,
+        language=sources.language,
+        snapshot=manifest.base,
+        held=manifest.held,
+        built=served.created if served else None,
+        phrases=served.phrases if served else 0,
+        fresh_phrases=manifest.fresh.phrases if manifest.fresh else 0,
+        imports_to_undo=undoable,
+        products=product_count,
+        searches=round(sum(trusted.values())),
+        browser_searches=round(sum(browsers.values())),
+        first_day=str(date_of(days[0])) if days else None,
+        last_day=str(date_of(days[-1])) if days else None,
+        waiting_for_review=waiting,
+        ingest_lag_seconds=round(lag, 1),
+        store_bytes=workspace.store.path.stat().st_size,
+        advice=[text for text, applies in advice.items() if applies],
+    )

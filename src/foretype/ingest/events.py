@@ -1,0 +1,119 @@
+"""Events from the spool into the store."""
+
+import logging
+import time
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sqlalchemy import Connection, delete, select
+
+from foretype.files import locked
+from foretype.publish.spool import Event, Spool
+from foretype.store import Store, imports, revisions, searches, traffic
+from foretype.store.database import insert_rows
+from foretype.store.schema import stored_spool_files
+from foretype.store.searches import SearchRow
+from foretype.store.sketches import Tag, entry
+from foretype.text import identity, key
+from foretype.times import day_of
+
+EVENTS_A_TRANSACTION = 10_000
+FILES_A_TRANSACTION = 500
+
+_EXTRA_TAGS = {"select": Tag.SELECTED, "purchase": Tag.PURCHASED}
+
+log = logging.getLogger("foretype")
+
+
+@dataclass
+class _Gathered:
+    spellings: Counter[str] = field(default_factory=Counter)
+    entries: list[int] = field(default_factory=list)
+    recent: list[int] = field(default_factory=list)
+
+
+def drain(store: Store, spool: Spool) -> int:
+    """Store the events that are waiting, and return how many. Each counts once, wherever this is cut short."""
+    stored = 0
+    if not spool.folder.is_dir():
+        return stored
+    with locked(spool.folder / "lock"):
+        waiting = spool.waiting()[::-1]
+        while waiting:
+            files: dict[Path, list[Event]] = {}
+            while waiting and len(files) < FILES_A_TRANSACTION and sum(map(len, files.values())) < EVENTS_A_TRANSACTION:
+                path = waiting.pop()
+                try:
+                    files[path] = spool.read(path)
+                except ValueError as error:
+                    log.error("%s is damaged (%s), and is set aside.", path, error)
+                    path.rename(path.with_suffix(".damaged"))
+            with store.writing() as connection:
+                # The last batch's files, which are still here if we were killed before we had deleted them.
+                done = set(connection.scalars(select(stored_spool_files.c.name)))
+                events = [event for path, some in files.items() if path.name not in done for event in some]
+                store_events(connection, events)
+                connection.execute(delete(stored_spool_files))
+                if names := {path.name for path in files} | {path.name for path in waiting if path.name in done}:
+                    insert_rows(connection, stored_spool_files, [(name,) for name in names])
+            for path in files:
+                path.unlink()
+            stored += len(events)
+    return stored
+
+
+def store_events(connection: Connection, events: Sequence[Event]) -> None:
+    batches: defaultdict[tuple[str, bool], list[Event]] = defaultdict(list)
+    for event in events:
+        batches[event.collection, event.trusted].append(event)
+    now = time.time()
+    for (collection, trusted), some in batches.items():
+        import_id = imports.live_id(connection, collection, "events" if trusted else "browsers")
+        rows = _rows(some, now)
+        searches.absorb(connection, import_id, rows)
+        revisions.mark_changed(connection, collection, {(row.key, row.identity) for row in rows})
+        senders: defaultdict[int, list[int]] = defaultdict(list)
+        for event in some:
+            senders[day_of(event.time)].append(event.who)
+        for day, whos in senders.items():
+            traffic.add(connection, import_id, day, len(whos), set(whos))
+        seconds = Counter(int(event.time) for event in some if event.time > now - traffic.RECENT_SECONDS)
+        traffic.add_recent(connection, collection, seconds, now)
+
+
+def _rows(events: Sequence[Event], now: float) -> list[SearchRow]:
+    gathered: defaultdict[tuple[str, int], _Gathered] = defaultdict(_Gathered)
+    for event in events:
+        day = day_of(event.time)
+        phrase = gathered[identity(event.text), day]
+        phrase.spellings[event.text] += 1
+        phrase.entries += [entry(day, tag, event.who) for tag in _tags(event)]
+        if event.named and event.time > now - traffic.RECENT_SECONDS:
+            phrase.recent.append(searches.recent_entry(event.time, event.who))
+    return sorted(
+        SearchRow(
+            key(name),
+            name,
+            day,
+            *phrase.spellings.most_common(1)[0],
+            array("Q", phrase.entries).tobytes(),
+            array("Q", phrase.recent).tobytes(),
+            now,
+        )
+        for (name, day), phrase in gathered.items()
+    )
+
+
+def _tags(event: Event) -> list[Tag]:
+    if not event.trusted:
+        selected, missed = event.type != "search", event.found is False
+        return [Tag.VISITOR, *[Tag.VISITOR_SELECTED] * selected, *[Tag.VISITOR_MISSED] * missed]
+    tags = [Tag.PERSON if event.named else Tag.STRANGER]
+    if event.found is not None:
+        tags.append(Tag.FOUND if event.found else Tag.MISSED)
+    if event.type in _EXTRA_TAGS:
+        tags.append(_EXTRA_TAGS[event.type])
+    return tags

@@ -1,0 +1,176 @@
+"""Phrases from products: brands, categories, both together, leading words that titles share, and short titles."""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from foretype.index import Phrase, PhraseSet
+from foretype.learn.endings import Endings
+from foretype.store.products import Lead, Named
+from foretype.text import identity, key
+
+MAX_WORDS = 6
+MAX_LENGTH = 45  # characters; a third of that in Han and kana, which have no words to count
+SHARED_BY = 3  # products whose titles start alike, for those words to be a phrase
+DOMINATED_AT = 0.75  # if this share of them go on with the same word, the phrase is the longer one
+MAX_CATEGORIES = 3
+SHORT_TITLE_WEIGHT = 0.3  # of its products': one product's title should come after what many share
+
+_NO_NAME = {
+    "root",
+    "uncategorized",
+    "oem",
+    "generic",
+    "no brand",
+    "nobrand",
+    "none",
+    "n/a",
+    "unbranded",
+    "unknown",
+    "other",
+    "-",
+    "không có",
+}
+_LEVELS = re.compile(r" *(?:>+|»|›|\|| / ) *")
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+
+
+@dataclass(slots=True)
+class _Prefix:
+    """The products whose leads start with some words."""
+
+    products: int = 0
+    weight: float = 0
+    ending_here: int = 0
+    shortened_here: float = 0  # the weight of those whose short title it is
+    largest_branch: int = 0
+    categories: dict[str, float] = field(default_factory=dict)
+
+
+def derive(
+    leads: Iterable[Lead], named: Iterable[Named], endings: Endings, most_short_titles: int | None = None
+) -> PhraseSet:
+    ordered = sorted((lead, weight, sys.intern(category or "")) for lead, weight, category in leads if lead)
+    phrases, short_titles = PhraseSet(from_names(named)), []
+    for phrase, shared in _from_leads(ordered, endings):
+        if shared:
+            _add(phrases, phrase)
+        else:
+            short_titles.append(phrase)
+    del ordered
+    short_titles.sort(key=lambda phrase: -phrase.weight)
+    for phrase in short_titles[:most_short_titles]:
+        _add(phrases, phrase)
+    return phrases
+
+
+def from_names(named: Iterable[Named]) -> Iterator[Phrase]:
+    spellings: dict[str, str] = {}
+    weights: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))  # by category
+    for brand, category, weight in sorted(named, key=lambda each: -each[2]):
+        brand, levels = brand if brand and brand.lower() not in _NO_NAME else None, _levels(category)
+        texts = [*levels, *([brand] if brand else [])]
+        if brand and levels and brand.lower() not in levels[-1].lower():
+            texts.append(f"{brand} {levels[-1].lower()}")
+        for text in texts:
+            weights[spellings.setdefault(identity(text), text)][category or ""] += weight
+    for text, by_category in weights.items():
+        if len(text) <= MAX_LENGTH and key(text):
+            yield Phrase(text, sum(by_category.values()), categories=_categories(by_category))
+
+
+def _add(phrases: PhraseSet, phrase: Phrase) -> None:
+    """A brand or category keeps its own spelling, and its products are not counted a second time by their titles."""
+    name = identity(phrase.text)
+    earlier = phrases.by_identity.get(name)
+    if earlier is None:
+        phrases.add(phrase)
+    elif phrase.weight > earlier.weight:
+        phrases.by_identity[name] = Phrase(earlier.text, phrase.weight, categories=earlier.categories)
+
+
+def candidates(lead: str) -> list[str]:
+    """Every phrase that a lead could have a part in."""
+    words = lead.split()[:MAX_WORDS]
+    return [_clipped(" ".join(words[:count])) for count in range(1, len(words) + 1)]
+
+
+def _from_leads(leads: Sequence[tuple[str, float, str]], endings: Endings) -> Iterator[tuple[Phrase, bool]]:
+    """Each phrase, and whether it is shared. The leads are sorted, so those with the same first words come together."""
+    path: list[str] = []
+    stack: list[_Prefix] = []
+    for lead, weight, category in (*leads, ("", 0, "")):
+        words = lead.split()
+        common = 0
+        for old, new in zip(path, words, strict=False):
+            if old != new:
+                break
+            common += 1
+        while len(path) > common:
+            done = stack.pop()
+            if len(path) <= MAX_WORDS and (done.shortened_here or done.products >= SHARED_BY):
+                yield from _judge(path, done, endings)
+            path.pop()
+            if stack:
+                above = stack[-1]
+                above.products, above.weight = above.products + done.products, above.weight + done.weight
+                above.largest_branch = max(above.largest_branch, done.products)
+                for name, share in done.categories.items():
+                    above.categories[name] = above.categories.get(name, 0) + share
+        if not words:
+            continue
+        path += words[common : MAX_WORDS + 1]
+        stack += [_Prefix() for _ in range(len(path) - len(stack))]
+        deepest = stack[-1]
+        deepest.products, deepest.weight = deepest.products + 1, deepest.weight + weight
+        deepest.ending_here += len(words) == len(path)
+        if category:
+            deepest.categories[category] = deepest.categories.get(category, 0) + weight
+        if count := _short_title(words, endings):
+            stack[count - 1].shortened_here += weight
+
+
+def _judge(words: list[str], prefix: _Prefix, endings: Endings) -> Iterator[tuple[Phrase, bool]]:
+    text = _clipped(" ".join(words))
+    shared = (
+        prefix.products >= SHARED_BY
+        and prefix.largest_branch < DOMINATED_AT * prefix.products
+        and (endings.is_good(words) or prefix.ending_here * 10 >= prefix.products)
+        and not (words[-1].isdecimal() and prefix.ending_here * 4 < prefix.products)
+    )
+    if (shared or prefix.shortened_here) and 1 < len(text) <= MAX_LENGTH and not text.isdecimal() and key(text):
+        weight = prefix.weight if shared else SHORT_TITLE_WEIGHT * prefix.shortened_here
+        yield Phrase(text, weight, categories=_categories(prefix.categories)), shared
+
+
+def _short_title(words: list[str], endings: Endings) -> int:
+    """How many words to keep: all of a short lead, and of a long one the most that end well. 0 if none do."""
+    if len(words) <= MAX_WORDS and len(_clipped(" ".join(words))) <= MAX_LENGTH:
+        return len(words)
+    for count in range(min(MAX_WORDS, len(words) - 1), 1, -1):
+        kept = words[:count]
+        fits = not kept[-1].isdecimal() and len(_clipped(" ".join(kept))) <= MAX_LENGTH
+        if fits and endings.is_good(kept) and endings.may_part(kept[-1], words[count]):
+            return count
+    return 0
+
+
+def _clipped(text: str) -> str:
+    return (
+        text[: MAX_LENGTH // 3].rstrip()
+        if not text.isascii() and len(_UNSPACED.findall(text)) > MAX_LENGTH // 3
+        else text
+    )
+
+
+def _levels(category: str | None) -> list[str]:
+    """The names in a path such as "Men > Shoes"."""
+    return [level for level in _LEVELS.split(category or "") if level and level.lower() not in _NO_NAME][:8]
+
+
+def _categories(weights: dict[str, float]) -> list[str]:
+    """The categories that have the most of a phrase's products, with those above them."""
+    heaviest = sorted(filter(None, weights), key=lambda name: (-weights[name], name))[:MAX_CATEGORIES]
+    return [name for category in heaviest for name in dict.fromkeys((category, *_levels(category)))]

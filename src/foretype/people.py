@@ -1,0 +1,27 @@
+"""People as keyed hashes. No user id or address is stored, and without the key a hash can't be tested against one."""
+
+import secrets
+from hashlib import blake2b
+from pathlib import Path
+
+from foretype.files import locked, replacing
+
+KEY_FILE = "secret.key"
+HASH_BITS = 44
+
+
+class People:
+    def __init__(self, data: Path) -> None:
+        path = data / KEY_FILE
+        if not path.exists():
+            data.mkdir(parents=True, exist_ok=True)
+            with locked(data / f"{KEY_FILE}.lock"):
+                if not path.exists():
+                    with replacing(path, private=True) as file:
+                        file.write(secrets.token_hex(32).encode())
+        self._keyed = blake2b(key=path.read_bytes().strip()[:64], digest_size=8)
+
+    def hash(self, name: str) -> int:
+        digest = self._keyed.copy()
+        digest.update(name.encode(errors="replace"))
+        return int.from_bytes(digest.digest()) >> 64 - HASH_BITS

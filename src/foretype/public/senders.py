@@ -1,0 +1,49 @@
+"""Who sent a request that has no key, and whether they have sent too much."""
+
+import time
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+MAX_SENDERS = 100_000  # remembered by a rate limiter; past that, new ones wait for the next minute
+
+
+class Senders:
+    def __init__(self, trusted_proxies: Iterable[str], events_a_minute: int) -> None:
+        self._proxies = [ip_network(each, strict=False) for each in trusted_proxies]
+        self._allowance = events_a_minute
+        self._minute = 0
+        self._sent: dict[str, int] = {}
+
+    def identify(self, peer: str, forwarded_for: Sequence[str]) -> str:
+        """The nearest address that is not one of our proxies. Anything further along is the sender's own claim."""
+        address = _parse(peer)
+        hops = ",".join(forwarded_for).split(",")[-16:]
+        while hops and address and any(address in network for network in self._proxies):
+            if (earlier := _parse(hops.pop().strip()[:64])) is None:
+                break
+            address = earlier
+        # One subscriber has a whole IPv6 network, often a /56.
+        return str(ip_network((address, 56), strict=False) if isinstance(address, IPv6Address) else address)
+
+    def admit(self, sender: str, events: int) -> bool:
+        minute = int(time.monotonic() // 60)
+        if minute != self._minute:
+            self._minute, self._sent = minute, {}
+        sent = self._sent.get(sender, 0 if len(self._sent) < MAX_SENDERS else self._allowance) + events
+        if sent <= self._allowance:
+            self._sent[sender] = sent
+        return sent <= self._allowance
+
+
+@lru_cache(maxsize=4096)
+def _parse(text: str) -> IPv4Address | IPv6Address | None:
+    """An address, with or without its port."""
+    host = (
+        text[1:].partition("]")[0] if text.startswith("[") else text.partition(":")[0] if text.count(":") == 1 else text
+    )
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return None
+    return address.ipv4_mapped or address if isinstance(address, IPv6Address) else address

@@ -1,0 +1,50 @@
+"""Hands events on, durably. Requests that arrive together share one write."""
+
+import asyncio
+import time
+
+from foretype.publish.spool import Event, Spool
+
+WRITE_EVERY_SECONDS = 0.01  # at the most: trades the wait for an acknowledgement against files and syncs
+MAX_SPOOL_BYTES = 512 << 20
+_MEASURE_EVERY_SECONDS = 5
+
+
+class SinkError(Exception):
+    """The events were not stored."""
+
+
+class Sink:
+    def __init__(self, spool: Spool) -> None:
+        self._spool = spool
+        self._events: list[Event] = []
+        self._written: asyncio.Future[str | None] | None = None  # for those events; its result is the fault, if any
+        self._writer: asyncio.Task[None] | None = None
+        self._full, self._measured_at = False, -float("inf")
+
+    async def put(self, events: list[Event]) -> None:
+        """Returns once the events are on disk."""
+        loop = asyncio.get_running_loop()
+        self._events += events
+        written = self._written = self._written or loop.create_future()
+        self._writer = self._writer or loop.create_task(self._keep_writing())
+        if fault := await asyncio.shield(written):
+            raise SinkError(fault)
+
+    async def _keep_writing(self) -> None:
+        while written := self._written:
+            events, self._events, self._written = self._events, [], None
+            written.set_result(await asyncio.to_thread(self._write, events))
+            await asyncio.sleep(WRITE_EVERY_SECONDS)
+        self._writer = None
+
+    def _write(self, events: list[Event]) -> str | None:
+        try:
+            if time.monotonic() - self._measured_at > _MEASURE_EVERY_SECONDS:
+                self._full, self._measured_at = self._spool.size() > MAX_SPOOL_BYTES, time.monotonic()
+            if self._full:
+                return "too many are waiting for the control process"
+            self._spool.write(events)
+        except OSError as error:
+            return error.strerror or "the disk failed"
+        return None

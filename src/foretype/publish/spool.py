@@ -1,0 +1,72 @@
+"""Events on their way from the public port to the store: files that are written whole, and deleted once stored.
+
+An event is acknowledged when its file is on disk, so a worker needs no database and loses nothing while the control
+process is down. Files hold hashes of people, never ids or addresses.
+"""
+
+import os
+import secrets
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from foretype.files import PARTIAL_SUFFIX, replacing
+
+SUFFIX = ".events"
+_ORPHANED_AFTER_SECONDS = 3600
+
+EventType = Literal["search", "select", "purchase"]
+
+
+class Event(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    collection: str
+    trusted: bool
+    text: str
+    type: EventType
+    time: float
+    who: int  # the hash of a person if `named`, and otherwise of the event itself
+    named: bool
+    found: bool | None  # whether the search had results, if known
+
+
+class Spool:
+    def __init__(self, data: Path) -> None:
+        self.folder = data / "spool"
+
+    def write(self, events: Sequence[Event]) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with replacing(self.folder / f"{time.time_ns():020}-{secrets.token_hex(4)}{SUFFIX}") as file:
+            file.write(msgspec.msgpack.encode(events))
+
+    def waiting(self) -> list[Path]:
+        """Oldest first."""
+        return sorted(self.folder.glob(f"*{SUFFIX}"))
+
+    def size(self) -> int:
+        """Bytes of disk taken."""
+        total = 0
+        with suppress(FileNotFoundError), os.scandir(self.folder) as entries:
+            for entry in entries:
+                with suppress(FileNotFoundError):
+                    total += max(entry.stat().st_size, 4096)
+        return total
+
+    def lag(self) -> float:
+        """Seconds that the oldest event has waited."""
+        oldest = self.waiting()[:1]
+        return max(0.0, time.time() - int(oldest[0].name.partition("-")[0]) / 1e9) if oldest else 0.0
+
+    def read(self, path: Path) -> list[Event]:
+        """Raises `ValueError` if the file is damaged."""
+        return msgspec.msgpack.decode(path.read_bytes(), type=list[Event])
+
+    def clear_orphans(self) -> None:
+        """Delete what killed workers had half written, and never acknowledged."""
+        for path in self.folder.glob(f".*{PARTIAL_SUFFIX}"):
+            with suppress(FileNotFoundError):
+                if time.time() - path.stat().st_mtime > _ORPHANED_AFTER_SECONDS:
+                    path.unlink()

@@ -1,0 +1,127 @@
+"""Products. Of the rows that have one id, the latest counts, whether it came in a file or through the admin port."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Select, delete, exists, func, insert, select
+
+from foretype.store import imports, revisions
+from foretype.store.database import in_chunks, upsert_rows
+from foretype.store.schema import product_changes
+from foretype.store.schema import products as table
+
+
+class ProductRow(NamedTuple):
+    """Only the id is known of a product that is deleted or out of stock."""
+
+    id: str
+    title: str | None = None
+    first_word: str | None = None
+    opening: str | None = None
+    lead: str | None = None
+    brand: str | None = None
+    category: str | None = None
+    weight: float = 0
+
+
+class Change(NamedTuple):
+    """A product that came or went."""
+
+    lead: str | None
+    brand: str | None
+    category: str | None
+
+
+Lead = tuple[str, float, str | None]  # with its product's weight and category
+Named = tuple[str | None, str | None, float]  # a brand and a category, with the weight of their products
+
+
+def sources(connection: Connection, collection: str) -> list[int]:
+    sent = imports.live(connection, collection).get("products")
+    return imports.in_force(imports.history(connection, collection), "products") + ([sent.id] if sent else [])
+
+
+def leads(connection: Connection, import_ids: Sequence[int]) -> Iterable[Lead]:
+    return connection.execute(_current(import_ids, "lead", "weight", "category")).yield_per(4096).tuples()
+
+
+def leads_starting(
+    connection: Connection, import_ids: Sequence[int], first_words: Collection[str], openings: Collection[str]
+) -> Iterable[Lead]:
+    starting = table.c.first_word.in_(first_words) | table.c.opening.in_(openings)
+    return connection.execute(_current(import_ids, "lead", "weight", "category").where(starting)).tuples()
+
+
+def count_by_first_word(connection: Connection, import_ids: Sequence[int], words: Collection[str]) -> dict[str, int]:
+    wanted = _current(import_ids, "first_word").add_columns(func.count()).where(table.c.first_word.in_(words))
+    return dict(connection.execute(wanted.group_by(table.c.first_word)).tuples().all())
+
+
+def names(connection: Connection, import_ids: Sequence[int]) -> Sequence[Named]:
+    named = _current(import_ids, "brand", "category").where(table.c.brand.is_not(None) | table.c.category.is_not(None))
+    return (
+        connection.execute(named.add_columns(func.sum(table.c.weight)).group_by(table.c.brand, table.c.category))
+        .tuples()
+        .all()
+    )
+
+
+def titles(connection: Connection, import_ids: Sequence[int]) -> Iterator[str]:
+    return iter(connection.scalars(_current(import_ids, "title")).yield_per(4096))
+
+
+def count(connection: Connection, import_ids: Sequence[int], up_to: int | None = None) -> int:
+    return connection.scalar(select(func.count()).select_from(_current(import_ids, "id").limit(up_to).subquery())) or 0
+
+
+def upsert(connection: Connection, collection: str, rows: Sequence[ProductRow]) -> None:
+    """Store products sent one by one, and note those whose phrases may change."""
+    import_id, revision = imports.live_id(connection, collection, "products"), revisions.advance(connection, collection)
+    latest, import_ids = {row.id: row for row in rows}, sources(connection, collection)
+    before = {}
+    for ids in in_chunks(latest):
+        for found in connection.execute(_current(import_ids, "id", *Change._fields).where(table.c.id.in_(ids))):
+            before[found.id] = tuple(found[1:])
+    changed = set()
+    for row in latest.values():
+        old, new = before.get(row.id), (row.lead, row.brand, row.category) if row.title else None
+        if old != new:
+            changed |= {each for each in (old, new) if each}
+    upsert_rows(connection, table, [(import_id, row.id, revision, *row[1:]) for row in latest.values()])
+    if changed:
+        notes = [dict(zip(Change._fields, each, strict=True)) for each in changed]
+        connection.execute(insert(product_changes).values(collection=collection, revision=revision), notes)
+
+
+def changed(connection: Connection, collection: str, after: int, limit: int) -> list[Change]:
+    """Products that came or went after a revision."""
+    columns = select(product_changes.c.lead, product_changes.c.brand, product_changes.c.category)
+    wanted = columns.where(product_changes.c.collection == collection, product_changes.c.revision > after)
+    return [Change(*row) for row in connection.execute(wanted.limit(limit))]
+
+
+def forget_changes(connection: Connection, collection: str, up_to: int) -> None:
+    old = (product_changes.c.collection == collection) & (product_changes.c.revision <= up_to)
+    connection.execute(delete(product_changes).where(old))
+
+
+def move_some(connection: Connection, newer: int, older: int, count: int) -> bool:
+    """Fold some of an import's rows into the import before it. False if none was left."""
+    rows = connection.execute(select(table).where(table.c.import_id == newer).order_by(table.c.id).limit(count)).all()
+    if rows:
+        upsert_rows(connection, table, [(older, *row[1:]) for row in rows])
+        connection.execute(delete(table).where(table.c.import_id == newer, table.c.id <= rows[-1].id))
+    return bool(rows)
+
+
+def _current(import_ids: Sequence[int], *columns: str) -> Select[*tuple[Any, ...]]:
+    wanted = select(*(table.c[name] for name in columns)).where(
+        table.c.import_id.in_(import_ids), table.c.title.is_not(None)
+    )
+    if len(import_ids) < 2:
+        return wanted
+    other = table.alias()
+    later = (other.c.revision > table.c.revision) | (other.c.revision == table.c.revision) & (
+        other.c.import_id > table.c.import_id
+    )
+    return wanted.where(~exists().where(other.c.import_id.in_(import_ids), other.c.id == table.c.id, later))

@@ -1,0 +1,129 @@
+"""Searches, as a sketch for each phrase: one row for each file that had it, and one for each day of events."""
+
+import heapq
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
+from typing import NamedTuple, cast
+
+from sqlalchemy import Connection, delete, exists, func, select, true, tuple_
+
+from foretype.store import sketches, traffic
+from foretype.store.database import in_chunks, upsert_rows
+from foretype.store.schema import changes
+from foretype.store.schema import searches as table
+
+RECENT_PEOPLE = 256  # kept for each phrase; with more than this in the window, their times give the rate
+_KEPT_DAYS = 800  # in a row that many files were folded into: far more than any window, even with outages
+
+
+class SearchRow(NamedTuple):
+    key: str
+    identity: str
+    day: int
+    text: str
+    votes: float
+    sketch: bytes
+    recent: bytes | None
+    arrived: float
+
+
+_COLUMNS = [table.c[name] for name in SearchRow._fields]
+
+
+def recent_entry(seconds: float, who: int) -> int:
+    return int(seconds) << 32 | who & 0xFFFFFFFF
+
+
+def latest(recents: Iterable[bytes | None]) -> list[int]:
+    """The last search of each of the last people, oldest first, from lists of `recent_entry`."""
+    entries = sorted(array("Q", b"".join(filter(None, recents))))
+    return sorted({entry & 0xFFFFFFFF: entry for entry in entries}.values())[-RECENT_PEOPLE:]
+
+
+def read(connection: Connection, import_ids: Sequence[int], keys: Sequence[str] | None = None) -> Iterator[SearchRow]:
+    """In order of key, and for each key in the order of `import_ids`."""
+    wanted = select(*_COLUMNS).where(true() if keys is None else table.c.key.in_(keys)).order_by(table.c.key)
+    streams = [connection.execute(wanted.where(table.c.import_id == number)).yield_per(4096) for number in import_ids]
+    return map(SearchRow._make, heapq.merge(*streams, key=itemgetter(0)))
+
+
+def absorb(connection: Connection, import_id: int, rows: Sequence[SearchRow]) -> None:
+    """Unite rows with those that the batch has."""
+    stored = {}
+    for chunk in in_chunks(rows):
+        wanted = table.c.key.in_({row.key for row in chunk}) & table.c.day.in_({row.day for row in chunk})
+        for found in connection.execute(select(*_COLUMNS).where(table.c.import_id == import_id, wanted)):
+            stored[found.identity, found.day] = SearchRow._make(found)
+    pairs = [(stored.get((row.identity, row.day)), row) for row in rows]
+    blobs = [blob for old, new in pairs for blob in (old.sketch if old else b"", new.sketch)]
+    united = sketches.unite([at // 2 for at in range(len(blobs))], blobs)
+    days = united.days.astype(int)
+    united = united.only((days == sketches.UNDATED) | (days > days.max(initial=0) - _KEPT_DAYS))
+
+    merged = []
+    for (old, new), sketch in zip(pairs, united.blobs(len(pairs)), strict=True):
+        old = old or new._replace(votes=0, recent=None)
+        # A majority vote in one pass: the spelling that most people use is always the one left leading.
+        votes = old.votes + new.votes if old.text == new.text else old.votes - new.votes
+        recent = array("Q", latest([old.recent, new.recent])).tobytes() or None
+        text = old.text if votes >= 0 else new.text
+        merged.append((import_id, *new[:3], text, abs(votes), sketch, recent, max(old.arrived, new.arrived)))
+    upsert_rows(connection, table, merged)
+
+
+def move_some(connection: Connection, newer: int, older: int, count: int) -> bool:
+    """Fold some of an import's rows into the import before it. False if none was left."""
+    ours = table.c.import_id == newer
+    some = select(*_COLUMNS).where(ours).order_by(table.c.key, table.c.identity).limit(max(1, count // 8))
+    rows = [SearchRow._make(row) for row in connection.execute(some)]
+    if not rows:
+        return traffic.move(connection, newer, older)
+    absorb(connection, older, rows)
+    connection.execute(delete(table).where(ours, tuple_(table.c.key, table.c.identity) <= rows[-1][:2]))
+    return True
+
+
+def keys_with_entries(connection: Connection, import_id: int, least: int) -> list[str]:
+    enough = func.sum(func.length(table.c.sketch)) >= least * sketches.ENTRY.itemsize
+    return list(
+        connection.scalars(
+            select(table.c.key).where(table.c.import_id == import_id).group_by(table.c.key).having(enough)
+        )
+    )
+
+
+def weakest_keys(connection: Connection, import_id: int, fewer_than: int, kept: int) -> list[str]:
+    """Of the keys that have `fewer_than` entries, all but the `kept` that have the most, or came last."""
+    size = func.sum(func.length(table.c.sketch))
+    ours = table.c.import_id == import_id
+    if cast(int, connection.scalar(select(func.count()).where(ours))) <= kept:
+        return []
+    weak = select(table.c.key).where(ours).group_by(table.c.key).having(size < fewer_than * sketches.ENTRY.itemsize)
+    return list(connection.scalars(weak.order_by(size.desc(), func.max(table.c.arrived).desc()).offset(kept)))
+
+
+def forget_keys(connection: Connection, import_id: int, keys: Sequence[str]) -> None:
+    connection.execute(delete(table).where(table.c.import_id == import_id, table.c.key.in_(keys)))
+
+
+def expire(
+    connection: Connection,
+    collection: str,
+    import_ids: Sequence[int],
+    phrases: Sequence[tuple[str, str]],
+    before: float,
+    revision: int,
+) -> None:
+    """Delete these phrases' rows that arrived `before`, unless they have been searched for since `revision`."""
+    busy = exists().where(
+        changes.c.collection == collection, changes.c.key == table.c.key, changes.c.revision > revision
+    )
+    ours = table.c.key.in_({key for key, _ in phrases}) & table.c.identity.in_({identity for _, identity in phrases})
+    connection.execute(delete(table).where(table.c.import_id.in_(import_ids), ours, table.c.arrived < before, ~busy))
+
+
+def expire_days(connection: Connection, import_id: int, first_day: int, before: float) -> None:
+    connection.execute(
+        delete(table).where(table.c.import_id == import_id, table.c.day < first_day, table.c.arrived < before)
+    )

@@ -1,0 +1,33 @@
+"""Days and times, all in UTC."""
+
+from datetime import UTC, date, datetime, timedelta
+
+DAY_SECONDS = 86_400
+CLOCK_SKEW_SECONDS = 300  # how far ahead of ours a sender's clock may be
+EARLIEST = 315_532_800  # 1980: anything before is a placeholder, or not a time
+
+
+def day_of(seconds: float) -> int:
+    """Days since 1970."""
+    return int(seconds // DAY_SECONDS)
+
+
+def date_of(day: int) -> date:
+    return date(1970, 1, 1) + timedelta(days=day)
+
+
+def seconds_of(moment: datetime) -> float:
+    """A time that names no zone is in UTC."""
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+def from_epoch(number: float) -> float:
+    """Seconds, from a count of seconds, milliseconds, microseconds or nanoseconds."""
+    for _ in range(3):
+        if number > 1e11:
+            number /= 1000
+    return number
+
+
+def shown(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M:%S}"
