@@ -3,7 +3,7 @@
 OpenSearch is already running and has its request bodies made for it; Foretype starts from the file.
 """
 
-import os
+import re
 import subprocess
 import tempfile
 import time
@@ -20,10 +20,13 @@ def timed_import(path: Path, data: str) -> tuple[float, float]:
     """Seconds, and the peak memory in MB."""
     start = time.perf_counter()
     process = subprocess.Popen([*harness.FORETYPE, "import", path, "--data", data], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
+    peak = 0
+    while process.poll() is None:
+        if high_water := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
+            peak = int(high_water[1])
+        time.sleep(0.05)
     assert process.returncode == 0, "the import failed"
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return time.perf_counter() - start, peak / 1024
 
 
 def main() -> None:

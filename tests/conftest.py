@@ -53,6 +53,13 @@ class CommandLine:
     def load(self, content, *options, name="in.csv"):
         return self("import", write(name, content), *options)
 
+    def key(self, scope="events", name=None):
+        """Headers that carry a new key."""
+        return {"authorization": "Bearer " + self("keys", "create", name or scope, "--scope", scope).strip()}
+
+    def status(self):
+        return json.loads(self("status", "--json"))
+
     def refuse(self, content, *options, name="in.csv"):
         return self.fails("import", write(name, content), *options)
 

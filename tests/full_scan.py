@@ -12,6 +12,7 @@ from foretype.text.characters import Kind, pieces
 from foretype.text.vietnamese import tone_span
 
 TONES = 0b11111
+PUNCTUATED = 1 << 29
 
 
 @dataclass
@@ -34,6 +35,7 @@ def fold(text):
         elif kind > Kind.ACCENT:
             if letters:
                 gap.append((kind, chr(value)))
+                letters[-1].accents |= PUNCTUATED * (kind != Kind.SPACE and chr(value) != "'")
         else:
             strongest = max((kind for kind, _ in gap), default=0)
             if kind == Kind.DIGIT and gap and strongest != Kind.SPACE and letters[-1].kind == Kind.DIGIT:

@@ -63,6 +63,16 @@ class Server:
         assert reply.status_code == 200, reply.text
         return reply.json()["suggestions"]
 
+    def send(self, events, headers=None, **parameters):
+        reply = self.http.post("/api/v1/events", json=events, headers=headers, params=parameters)
+        assert reply.status_code == 202, reply.text
+        return reply.json()
+
+    def details(self, typed=""):
+        return {
+            each["text"]: each for each in self.http.get("/api/v1/suggest", params={"q": typed}).json()["suggestions"]
+        }
+
     def raw(self, target):
         """The status for a request target that no HTTP client would send."""
         with socket.create_connection(("127.0.0.1", self.port), timeout=30) as connection:

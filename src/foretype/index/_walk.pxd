@@ -2,7 +2,7 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
 from foretype.index._cursor cimport Cursor
 from foretype.index._tables cimport Tables, get, word_at
-from foretype.text._fold cimport Folded
+from foretype.text._fold cimport PUNCTUATED, Folded
 
 cdef enum:
     MAX_SYMBOLS = 1536  # 256 characters of Hangul make 1,280; only a paste of rare ligatures makes more
@@ -70,7 +70,7 @@ cdef inline bint grants(Tables tables, uint32_t word, const Want* want, bint wit
     cdef uint32_t accents = 0
     if want.offset < get(&tables.accents, place):
         accents = get(&tables.accents, place + 1 + want.offset)
-    return accents == want.accents if want.strict else not want.accents & ~accents
+    return accents & ~PUNCTUATED == want.accents if want.strict else not want.accents & ~accents
 
 
 cdef inline bint satisfies(Walker walker, const Range* found, uint32_t position, bint with_accents) noexcept:

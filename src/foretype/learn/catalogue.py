@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from foretype.index import Phrase, PhraseSet
-from foretype.learn.endings import Endings
+from foretype.learn.endings import LINKING_WORDS, Ending, Endings
 from foretype.store.products import Lead, Named
 from foretype.text import identity, key
 
@@ -15,7 +15,9 @@ MAX_WORDS = 6
 MAX_LENGTH = 45  # characters; a third of that in Han and kana, which have no words to count
 SHARED_BY = 3  # products whose titles start alike, for those words to be a phrase
 DOMINATED_AT = 0.75  # if this share of them go on with the same word, the phrase is the longer one
+MANY_BRANCHES = 15
 MAX_CATEGORIES = 3
+ONE_WORD_WEIGHT = 0.1  # one word gathers everything that starts with it, and says the least
 SHORT_TITLE_WEIGHT = 0.3  # of its products': one product's title should come after what many share
 
 _NO_NAME = {
@@ -45,6 +47,7 @@ class _Prefix:
     weight: float = 0
     ending_here: int = 0
     shortened_here: float = 0  # the weight of those whose short title it is
+    branches: int = 0
     largest_branch: int = 0
     categories: dict[str, float] = field(default_factory=dict)
 
@@ -116,7 +119,7 @@ def _from_leads(leads: Sequence[tuple[str, float, str]], endings: Endings) -> It
             if stack:
                 above = stack[-1]
                 above.products, above.weight = above.products + done.products, above.weight + done.weight
-                above.largest_branch = max(above.largest_branch, done.products)
+                above.branches, above.largest_branch = above.branches + 1, max(above.largest_branch, done.products)
                 for name, share in done.categories.items():
                     above.categories[name] = above.categories.get(name, 0) + share
         if not words:
@@ -137,22 +140,32 @@ def _judge(words: list[str], prefix: _Prefix, endings: Endings) -> Iterator[tupl
     shared = (
         prefix.products >= SHARED_BY
         and prefix.largest_branch < DOMINATED_AT * prefix.products
-        and (endings.is_good(words) or prefix.ending_here * 10 >= prefix.products)
+        and (_ends_well(words, prefix.branches, endings) or prefix.ending_here * 10 >= prefix.products)
         and not (words[-1].isdecimal() and prefix.ending_here * 4 < prefix.products)
     )
     if (shared or prefix.shortened_here) and 1 < len(text) <= MAX_LENGTH and not text.isdecimal() and key(text):
         weight = prefix.weight if shared else SHORT_TITLE_WEIGHT * prefix.shortened_here
+        weight *= ONE_WORD_WEIGHT if len(words) == 1 else 1
         yield Phrase(text, weight, categories=_categories(prefix.categories)), shared
+
+
+def _ends_well(words: list[str], branches: int, endings: Endings) -> bool:
+    """Titles seldom stop at the name of a kind of thing, such as "áo thun nam", but they go on from it in many ways."""
+    grade = endings.grade(words)
+    if len(words) > 1 and branches >= 2 * MANY_BRANCHES:
+        grade = max(grade, endings.grade(words[-1:]))
+    return grade >= (Ending.DOUBTFUL if branches >= MANY_BRANCHES and len(words) > 1 else Ending.GOOD)
 
 
 def _short_title(words: list[str], endings: Endings) -> int:
     """How many words to keep: all of a short lead, and of a long one the most that end well. 0 if none do."""
     if len(words) <= MAX_WORDS and len(_clipped(" ".join(words))) <= MAX_LENGTH:
         return len(words)
-    for count in range(min(MAX_WORDS, len(words) - 1), 1, -1):
+    clause = next((at for at in range(3, min(MAX_WORDS, len(words))) if words[at] in LINKING_WORDS), MAX_WORDS)
+    for count in range(min(clause, len(words) - 1), 1, -1):
         kept = words[:count]
         fits = not kept[-1].isdecimal() and len(_clipped(" ".join(kept))) <= MAX_LENGTH
-        if fits and endings.is_good(kept) and endings.may_part(kept[-1], words[count]):
+        if fits and endings.grade(kept) is Ending.GOOD and endings.may_part(kept[-1], words[count]):
             return count
     return 0
 

@@ -4,66 +4,85 @@
 "cổ tròn", and hardly ever after "nam cổ". That needs no dictionary, so it works in any language that has spaces.
 """
 
-from collections import Counter
+import sys
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from enum import IntEnum
 from itertools import pairwise
 
 import msgspec
 
 from foretype.learn.titles import segments
 
-# An ending is bad if titles break after it less than this share as often as after the average word.
-BAD_BELOW = 0.4
-# What is believed of a word before it is seen, and of a pair before it is seen, weigh as much as this many sightings.
-WORD_PRIOR = 6
-PAIR_PRIOR = 12
+# How often titles break after some words, against how often they do that far into a title. Under the first figure the
+# words are a doubtful ending, and under the second a bad one.
+DOUBTFUL_BELOW = 0.4
+BAD_BELOW = 0.08
+PLACES = 12  # further into a title than this, a break is no more likely
+# What is believed of a word, or a pair, before it is seen weighs as much as this many expected breaks.
+PRIOR_BREAKS = 2.0
 BOUND_SHARE = 0.3  # two words are one name if the second follows the first this often, as in "điện thoại"
 BOUND_AT_LEAST = 4
 
 # For catalogues too small to teach anything.
-_LINKING_WORDS = frozenset(
+LINKING_WORDS = frozenset(
     "a an and by for from in of on or the to with & x và cho của với có dành bằng kèm loại màu size "  # noqa: SIM905
     "de du des la le les et pour avec en el y con para und mit für aus per di da e для и с из".split()
 )
 
 
+class Ending(IntEnum):
+    BAD = 0
+    DOUBTFUL = 1
+    GOOD = 2
+
+
 class Endings(msgspec.Struct, frozen=True):
-    bad_words: frozenset[str] = frozenset()
-    exceptions: dict[str, bool] = {}  # pairs of words that are a good or a bad ending although their last word is not
+    grades: dict[str, Ending] = {}  # of the words that are not good, and of the pairs that differ from their last word
     bound: frozenset[str] = frozenset()  # pairs that must not be parted
 
-    def is_good(self, words: list[str]) -> bool:
-        last = words[-1]
-        if last in _LINKING_WORDS and len(words) > 1 and " ".join(words[-2:]) not in self.exceptions:
-            return False
-        return self.exceptions.get(" ".join(words[-2:]), last not in self.bad_words)
+    def grade(self, words: list[str]) -> Ending:
+        unseen = Ending.BAD if words[-1] in LINKING_WORDS else Ending.GOOD
+        return self.grades.get(" ".join(words[-2:]), self.grades.get(words[-1], unseen))
 
     def may_part(self, word: str, following: str) -> bool:
         return f"{word} {following}" not in self.bound
 
 
 def learn_endings(titles: Iterable[str]) -> Endings:
-    words: Counter[str] = Counter()
-    pairs: Counter[str] = Counter()
-    last: Counter[str] = Counter()  # words, and pairs, before a break
-    for title in titles:
-        for segment in segments(title):
-            neighbours = [f"{first} {second}" for first, second in pairwise(segment)]
-            words.update(segment)
-            pairs.update(neighbours)
-            last.update((segment[-1], *neighbours[-1:]))
-    average = sum(last[word] for word in words) / max(1, words.total())
+    sample = [[sys.intern(word) for word in segment] for title in titles for segment in segments(title)]
+    lengths = Counter(map(len, sample))
+    reaching = [sum(count for length, count in lengths.items() if length > place) for place in range(PLACES)]
+    chance = [lengths[place + 1] / max(1, reaching[place]) for place in range(PLACES)]
 
-    def rate(word: str) -> float:
-        return (last[word] + WORD_PRIOR * average) / (words[word] + WORD_PRIOR)
+    # For each word, and each pair: how often it was seen, how many breaks followed, and how many were to be expected.
+    seen: Counter[str] = Counter()
+    breaks: Counter[str] = Counter()
+    expected: defaultdict[str, float] = defaultdict(float)
+    for words in sample:
+        pairs = [f"{first} {second}" for first, second in pairwise(words)]
+        seen.update(words + pairs)
+        breaks.update((words[-1], *pairs[-1:]))
+        for place, word in enumerate(words):
+            likely = chance[min(place, PLACES - 1)]
+            expected[word] += likely
+            if place:
+                expected[pairs[place - 1]] += likely
 
-    bad_words = frozenset(word for word in words if rate(word) < BAD_BELOW * average)
-    exceptions, bound = {}, set()
-    for pair, count in pairs.items():
-        first, second = pair.split(" ")
-        good = (last[pair] + PAIR_PRIOR * min(rate(second), average)) / (count + PAIR_PRIOR) >= BAD_BELOW * average
-        if count > 2 and good != (second not in bad_words and second not in _LINKING_WORDS):
-            exceptions[pair] = good and (second not in _LINKING_WORDS or last[pair] > 2)
-        if count >= BOUND_AT_LEAST and count >= BOUND_SHARE * max(words[first], words[second] / 4):
-            bound.add(pair)
-    return Endings(bad_words, exceptions, frozenset(bound))
+    def ratio(text: str, believed: float) -> float:
+        return (breaks[text] + PRIOR_BREAKS * believed) / (expected[text] + PRIOR_BREAKS)
+
+    grades, bound = {}, set()
+    for text, count in seen.items():
+        first, _, last = text.rpartition(" ")
+        of_word = 0 if last in LINKING_WORDS else ratio(last, 1)
+        grade = _grade(ratio(text, min(of_word, 1)) if first else of_word)
+        if (count > 2 and grade != _grade(of_word)) if first else grade != Ending.GOOD:
+            grades[text] = grade
+        if first and count >= BOUND_AT_LEAST and count >= BOUND_SHARE * max(seen[first], seen[last] / 4):
+            bound.add(text)
+    return Endings(grades, frozenset(bound))
+
+
+def _grade(ratio: float) -> Ending:
+    return Ending((ratio >= BAD_BELOW) + (ratio >= DOUBTFUL_BELOW))

@@ -9,6 +9,9 @@ cdef enum:  # as `characters.Kind`, and NO_GAP
     BREAK = 5
     SPACE = 6
     NO_GAP = 0
+    # The accent of a letter that punctuation follows. Like any accent it may be left out, and if it is typed, phrases
+    # that have it come first: "x-b" prefers x-box to xbox. Apostrophes don't count, since people spell both ways.
+    PUNCTUATED = 1 << 29
 
 cdef struct Letter:
     uint32_t code

@@ -77,6 +77,8 @@ cdef class Folded:
                         if not gap:
                             mark = value if last.kind == DIGIT else 0
                         gap = max(gap, kind)
+                        if kind != SPACE and value != c"'":
+                            last.accents |= PUNCTUATED
                 else:
                     if kind == DIGIT and mark and NO_GAP < gap < SPACE:
                         self._append(mark, PUNCTUATION, NO_GAP, last.end - 1, last.end)

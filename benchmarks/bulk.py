@@ -1,0 +1,66 @@
+"""Importing and publishing a large search log and a large catalogue, each beside a tenth of itself.
+
+The log draws its queries from a corpus by weight. The catalogue is real titles, each repeated with other model codes,
+brands and categories.
+"""
+
+import random
+import tempfile
+import time
+from collections.abc import Iterator
+from itertools import accumulate, islice
+from pathlib import Path
+
+import harness
+from importing import timed_import
+from typos import rows
+
+LOG_DAYS = 60
+
+
+def log_lines(corpus: Path, count: int) -> Iterator[str]:
+    rng = random.Random(1)
+    texts, weights = zip(*harness.phrases(corpus), strict=True)
+    cumulative, start = list(accumulate(weights)), time.time() - LOG_DAYS * 86_400
+    yield "time\tuser\tquery\tresults\n"
+    for first in range(0, count, 100_000):
+        for number, text in enumerate(rng.choices(texts, cum_weights=cumulative, k=100_000), first):
+            when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(start + number / count * LOG_DAYS * 86_400))
+            yield f"{when}\tu{rng.randrange(count // 5)}\t{text}\t{number % 40}\n"
+
+
+def product_lines(titles: Path, count: int) -> Iterator[str]:
+    rng, names = random.Random(1), [name.split() for _, name in rows(titles)]
+    yield "id\tname\tbrand\tcategory\tsold\n"
+    for number in range(count):
+        words, at = names[number % len(names)], rng.randint(3, 9)
+        title = " ".join([*words[:at], f"{rng.choice('ABCDEFG')}{rng.randrange(9999)}", *words[at:]])
+        brand, category = rng.randrange(5000), number % len(names) % 300
+        named = f"Brand{brand}\tKind{(brand + category % 9) % 300}"
+        yield f"{rng.getrandbits(48)}\t{title}\t{named}\t{int(rng.paretovariate(1))}\n"
+
+
+def main() -> None:
+    parser = harness.arguments(__doc__)
+    parser.add_argument("titles", type=Path, help="TSV: id, name")
+    parser.add_argument("--searches", type=int, default=10_000_000)
+    parser.add_argument("--products", type=int, default=5_000_000)
+    options = parser.parse_args()
+    table = []
+    for kind, count, lines in (
+        ("log rows", options.searches, lambda size: log_lines(options.corpus, size)),
+        ("products", options.products, lambda size: product_lines(options.titles, size)),
+    ):
+        tenth = None
+        for size in (count // 10, count) if count else ():
+            with tempfile.TemporaryDirectory() as folder:
+                with Path(folder, "in.tsv").open("w", encoding="utf-8") as file:
+                    file.writelines(islice(lines(size), size + 1))
+                seconds, memory = timed_import(Path(folder, "in.tsv"), folder)
+            tenth = tenth or (seconds, memory)
+            table.append([f"{size:,} {kind}", f"{seconds:.0f}", f"{memory:,.0f}", f"{seconds / tenth[0]:.1f}"])
+    harness.print_table(["Import", "Seconds", "Peak memory, MB", "Time, against a tenth"], table)
+
+
+if __name__ == "__main__":
+    main()
