@@ -1,5 +1,6 @@
 """Child processes that start clean, end with their parent, and can be kept alive."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -60,6 +61,11 @@ def stop_with_parent() -> None:
 
     if parent := multiprocessing.parent_process():
         threading.Thread(target=watch, args=(parent,), name="parent", daemon=True).start()
+
+
+def collect_garbage_seldom() -> None:
+    """Imports and builds hold millions of objects, none in a cycle, which the collector would walk again and again."""
+    gc.set_threshold(200_000, 50, 100)
 
 
 def yield_to_keystrokes() -> None:

@@ -45,8 +45,10 @@ def workspace(
 ) -> Iterator["Workspace"]:
     from foretype.cli.bars import progress_for_terminal
     from foretype.control.workspace import open_workspace
+    from foretype.processes import collect_garbage_seldom
     from foretype.settings import load_settings
 
+    collect_garbage_seldom()
     settings = load_settings(data=data, collection=collection)
     with open_workspace(settings, progress_for_terminal(), create=create, any_collection=any_collection) as opened:
         yield opened

@@ -68,11 +68,9 @@ def start(
 
 
 def _prepare(settings: "Settings", files: list[Path], chosen: "ImportOptions") -> None:
-    from foretype.cli.bars import progress_for_terminal
     from foretype.control import importing, keys, snapshots
-    from foretype.control.workspace import open_workspace
 
-    with open_workspace(settings, progress_for_terminal(), create=True) as workspace:
+    with options.workspace(settings.data, settings.collection, create=True) as workspace:
         if files and importing.already_imported(workspace, files, chosen):
             print("The files have not changed since they were imported.")
         elif files:

@@ -20,7 +20,7 @@ from foretype.store.products import Change
 from foretype.store.schema import imported_phrases
 from foretype.text import identity, key
 
-SAMPLED_TITLES = 300_000  # to learn where phrases may end
+SAMPLED_TITLES = 200_000  # to learn where phrases may end
 MAX_SHORT_TITLES = 1_000_000  # the best sellers'; this bounds the index of a huge catalogue
 MAX_CHANGES = 1000  # beyond this, deriving everything again is the cheaper way
 MAX_LISTINGS = 2000  # read to judge one first word

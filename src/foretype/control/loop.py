@@ -152,5 +152,6 @@ def _age(snapshot: Snapshot) -> float:
 
 def _build(settings: Settings, collection: str) -> None:
     processes.yield_to_keystrokes()
+    processes.collect_garbage_seldom()
     with open_workspace(settings, create=True) as workspace:
         snapshots.build(replace(workspace, collection=collection), "schedule")

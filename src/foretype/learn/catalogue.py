@@ -1,10 +1,13 @@
 """Phrases from products: brands, categories, both together, leading words that titles share, and short titles."""
 
+import heapq
 import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import chain, islice
 
 from foretype.index import Phrase, PhraseSet
 from foretype.learn.endings import LINKING_WORDS, Ending, Endings
@@ -56,16 +59,26 @@ def derive(
     leads: Iterable[Lead], named: Iterable[Named], endings: Endings, most_short_titles: int | None = None
 ) -> PhraseSet:
     ordered = sorted((lead, weight, sys.intern(category or "")) for lead, weight, category in leads if lead)
-    phrases, short_titles = PhraseSet(from_names(named)), []
-    for phrase, shared in _from_leads(ordered, endings):
-        if shared:
-            _add(phrases, phrase)
-        else:
-            short_titles.append(phrase)
+    phrases = PhraseSet(from_names(named))
+    short_titles: list[tuple[float, str, tuple[str, ...]]] = []  # a heap of the heaviest
+    for words, prefix in _prefixes(ordered, endings):
+        shared = _is_shared(words, prefix, endings)
+        weight = prefix.weight if shared else SHORT_TITLE_WEIGHT * prefix.shortened_here
+        weight *= ONE_WORD_WEIGHT if len(words) == 1 else 1
+        full = len(short_titles) == most_short_titles
+        if not weight or (full and not shared and weight <= short_titles[0][0]):
+            continue
+        text = _clipped(" ".join(words))
+        if 1 < len(text) <= MAX_LENGTH and not text.isdecimal() and (text[0].isalnum() or key(text)):
+            if shared:
+                _add(phrases, Phrase(text, weight, categories=_categories(prefix.categories)))
+            else:
+                (heapq.heapreplace if full else heapq.heappush)(
+                    short_titles, (weight, text, _categories(prefix.categories))
+                )
     del ordered
-    short_titles.sort(key=lambda phrase: -phrase.weight)
-    for phrase in short_titles[:most_short_titles]:
-        _add(phrases, phrase)
+    for weight, text, categories in short_titles:
+        _add(phrases, Phrase(text, weight, categories=categories))
     return phrases
 
 
@@ -100,11 +113,11 @@ def candidates(lead: str) -> list[str]:
     return [_clipped(" ".join(words[:count])) for count in range(1, len(words) + 1)]
 
 
-def _from_leads(leads: Sequence[tuple[str, float, str]], endings: Endings) -> Iterator[tuple[Phrase, bool]]:
-    """Each phrase, and whether it is shared. The leads are sorted, so those with the same first words come together."""
+def _prefixes(leads: Sequence[tuple[str, float, str]], endings: Endings) -> Iterator[tuple[list[str], _Prefix]]:
+    """Runs of first words that could be phrases. The leads are sorted, so those that start alike come together."""
     path: list[str] = []
     stack: list[_Prefix] = []
-    for lead, weight, category in (*leads, ("", 0, "")):
+    for lead, weight, category in chain(leads, [("", 0, "")]):
         words = lead.split()
         common = 0
         for old, new in zip(path, words, strict=False):
@@ -114,7 +127,7 @@ def _from_leads(leads: Sequence[tuple[str, float, str]], endings: Endings) -> It
         while len(path) > common:
             done = stack.pop()
             if len(path) <= MAX_WORDS and (done.shortened_here or done.products >= SHARED_BY):
-                yield from _judge(path, done, endings)
+                yield path, done
             path.pop()
             if stack:
                 above = stack[-1]
@@ -135,18 +148,13 @@ def _from_leads(leads: Sequence[tuple[str, float, str]], endings: Endings) -> It
             stack[count - 1].shortened_here += weight
 
 
-def _judge(words: list[str], prefix: _Prefix, endings: Endings) -> Iterator[tuple[Phrase, bool]]:
-    text = _clipped(" ".join(words))
-    shared = (
+def _is_shared(words: list[str], prefix: _Prefix, endings: Endings) -> bool:
+    return (
         prefix.products >= SHARED_BY
         and prefix.largest_branch < DOMINATED_AT * prefix.products
         and (_ends_well(words, prefix.branches, endings) or prefix.ending_here * 10 >= prefix.products)
         and not (words[-1].isdecimal() and prefix.ending_here * 4 < prefix.products)
     )
-    if (shared or prefix.shortened_here) and 1 < len(text) <= MAX_LENGTH and not text.isdecimal() and key(text):
-        weight = prefix.weight if shared else SHORT_TITLE_WEIGHT * prefix.shortened_here
-        weight *= ONE_WORD_WEIGHT if len(words) == 1 else 1
-        yield Phrase(text, weight, categories=_categories(prefix.categories)), shared
 
 
 def _ends_well(words: list[str], branches: int, endings: Endings) -> bool:
@@ -171,11 +179,8 @@ def _short_title(words: list[str], endings: Endings) -> int:
 
 
 def _clipped(text: str) -> str:
-    return (
-        text[: MAX_LENGTH // 3].rstrip()
-        if not text.isascii() and len(_UNSPACED.findall(text)) > MAX_LENGTH // 3
-        else text
-    )
+    most = MAX_LENGTH // 3
+    return text[:most].rstrip() if len(text) > most and len(_UNSPACED.findall(text)) > most else text
 
 
 def _levels(category: str | None) -> list[str]:
@@ -183,7 +188,12 @@ def _levels(category: str | None) -> list[str]:
     return [level for level in _LEVELS.split(category or "") if level and level.lower() not in _NO_NAME][:8]
 
 
-def _categories(weights: dict[str, float]) -> list[str]:
+def _categories(weights: dict[str, float]) -> tuple[str, ...]:
     """The categories that have the most of a phrase's products, with those above them."""
-    heaviest = sorted(filter(None, weights), key=lambda name: (-weights[name], name))[:MAX_CATEGORIES]
-    return [name for category in heaviest for name in dict.fromkeys((category, *_levels(category)))]
+    heaviest = sorted(weights, key=lambda name: (-weights[name], name)) if len(weights) > 1 else weights
+    return _with_levels(tuple(islice(filter(None, heaviest), MAX_CATEGORIES)))
+
+
+@lru_cache(maxsize=1 << 14)
+def _with_levels(categories: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for category in categories for name in (category, *_levels(category))))

@@ -5,22 +5,23 @@
 
 import re
 
-LEAD_WORDS = 9  # more than a phrase can have, to see what follows one
+LEAD_WORDS = 7  # more than a phrase can have, to see what follows one
 
 _LABELS = re.compile(r"(?:[^\w\[(【{]*[\[(【{][^\])】}]*[\])】}])*[\W_]*")
+# One of these characters, under the condition that follows for it. Starting with a plain set makes the search fast.
 _BREAK = re.compile(
-    r"[,;|(\[{【!?，、。（_•]|[.:](?= |$)| [-–—+/~*] | [-–—]|[-–—] |[\U0001f000-\U0001faff\u2600-\u27bf]"
+    r"""[-,;|(\[{【!?，、。（_•.:–—+/~*“”«»\U0001f000-\U0001faff\u2600-\u27bf]
+        (?: (?<![-.:–—+/~*]) | (?<=[.:])(?![^ ]) | (?<=[ ][-–—]) | (?<=[-–—])(?=[ ]) | (?<=[ ].)(?=[ ]) )""",
+    re.VERBOSE,
 )
-_QUOTES = str.maketrans("", "", "“”«»")
 
 
 def lead(title: str) -> str:
-    """Of a title in its display form. It ends with a space if the title went on past `LEAD_WORDS`."""
-    labels = _LABELS.match(title)
-    rest = (title[labels.end() :] if labels else "") or title
-    first = next((part for part in _BREAK.split(rest[:300], 3) if part.strip()), "")
-    words = first.lower().translate(_QUOTES).split()
-    return " ".join(words[:LEAD_WORDS]) + " " * (len(words) > LEAD_WORDS)
+    """Of a title in its display form."""
+    if not title[:1].isalnum() and (labels := _LABELS.match(title)):
+        title = title[labels.end() :] or title
+    found = _BREAK.search(title, 1)
+    return " ".join(title[: found.start() if found else None].lower().split(None, LEAD_WORDS)[:LEAD_WORDS])
 
 
 def opening(lead: str) -> str:
@@ -29,6 +30,4 @@ def opening(lead: str) -> str:
 
 def segments(title: str) -> list[list[str]]:
     """The words between each two breaks."""
-    return [
-        words for part in _BREAK.split(title.lower().translate(_QUOTES)) if (words := part.strip(")]}】） ").split())
-    ]
+    return [words for part in _BREAK.split(title.lower()) if (words := part.strip(")]}】） ").split())]

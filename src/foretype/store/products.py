@@ -42,28 +42,26 @@ def sources(connection: Connection, collection: str) -> list[int]:
 
 
 def leads(connection: Connection, import_ids: Sequence[int]) -> Iterable[Lead]:
-    return connection.execute(_current(import_ids, "lead", "weight", "category")).yield_per(4096).tuples()
+    return connection.execute(_current(import_ids, "lead", "weight", "category")).yield_per(4096)
 
 
 def leads_starting(
     connection: Connection, import_ids: Sequence[int], first_words: Collection[str], openings: Collection[str]
 ) -> Iterable[Lead]:
     starting = table.c.first_word.in_(first_words) | table.c.opening.in_(openings)
-    return connection.execute(_current(import_ids, "lead", "weight", "category").where(starting)).tuples()
+    return connection.execute(_current(import_ids, "lead", "weight", "category").where(starting))
 
 
 def count_by_first_word(connection: Connection, import_ids: Sequence[int], words: Collection[str]) -> dict[str, int]:
     wanted = _current(import_ids, "first_word").add_columns(func.count()).where(table.c.first_word.in_(words))
-    return dict(connection.execute(wanted.group_by(table.c.first_word)).tuples().all())
+    return dict(connection.execute(wanted.group_by(table.c.first_word)).all())
 
 
 def names(connection: Connection, import_ids: Sequence[int]) -> Sequence[Named]:
     named = _current(import_ids, "brand", "category").where(table.c.brand.is_not(None) | table.c.category.is_not(None))
-    return (
-        connection.execute(named.add_columns(func.sum(table.c.weight)).group_by(table.c.brand, table.c.category))
-        .tuples()
-        .all()
-    )
+    return connection.execute(
+        named.add_columns(func.sum(table.c.weight)).group_by(table.c.brand, table.c.category)
+    ).all()
 
 
 def titles(connection: Connection, import_ids: Sequence[int]) -> Iterator[str]:

@@ -27,7 +27,9 @@ _unprintable = re.compile(f"\x1b\\[[0-9;]*m|[{_UNPRINTABLE}]")  # a terminal's c
 
 def display(text: str) -> str:
     """The text as it is shown: NFC, with spaces collapsed and nothing that could steer a terminal."""
-    return normalize("NFC", " ".join(_unprintable.sub("", text).split()))
+    if not text.isprintable() or "  " in text:
+        text = " ".join(_unprintable.sub("", text).split())
+    return normalize("NFC", text.strip())
 
 
 def identity(text: str) -> str:
