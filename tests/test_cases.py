@@ -7,12 +7,10 @@ import pytest
 
 from foretype import Index, Phrase
 
-GROUPS = ("basic", "typing", "learning")
-
 
 def cases(name):
     found = tomllib.loads((Path(__file__).parent / "cases" / name).read_text(encoding="utf-8"))["case"]
-    return [pytest.param(case, id=case["name"]) for case in found if case["group"] in GROUPS]
+    return [pytest.param(case, id=case["name"]) for case in found]
 
 
 def check(step, found):

@@ -41,7 +41,7 @@ def test_large_counts_are_estimated_closely_in_a_small_sketch(foretype):
 
 def test_searches_that_name_nobody_need_more_and_a_file_counts_once(foretype):
     content = "query\n" + "lamp\n" * 8 + "lid\n" * 7
-    assert "Held back 1 searched phrase: fewer than 3 people" in foretype.load(content)
+    assert "Held back 1 phrase: fewer than 3 people" in foretype.load(content)
     foretype.load(content, name="copy.csv")
     assert foretype.scores() == {"lamp": 8}
 
@@ -178,7 +178,7 @@ def test_browsers_rerank_but_never_hide_or_invent(foretype):
         "wool scarf",
         "brass buckle",
     }
-    assert [line.rsplit(maxsplit=1)[0] for line in foretype("approve").splitlines()[1:]] == [
+    assert [line.split("  ")[0] for line in foretype("approve").splitlines()[1:]] == [
         "buy followers",
         "wool $$ scarf",
         "wool sc",
@@ -220,7 +220,7 @@ def test_a_fresh_index_over_a_base_equals_one_index(seed):
     whole = Index.build(p for p, fate in zip(phrases, fates, strict=True) if fate != "removed")
     for _ in range(100):
         typed = random_typing(rng, phrases)
-        layered, single = fresh.suggest_over(base, typed, 10, None, None), whole.suggest(typed)
+        layered, single = fresh.suggest_over(base, typed, 10, None, None, None), whole.suggest(typed)
         assert [each for each in layered if each.tier < 6] == [each for each in single if each.tier < 6]
         assert not {each.text for each in layered} - {each.text for each in whole.suggest("", 1000)}
 

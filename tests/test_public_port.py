@@ -213,9 +213,9 @@ def test_the_demo_serves_its_sample_and_leaves_no_data(serve):
 
 def test_the_reply_cache_keeps_what_is_hot_within_its_size():
     cache = ReplyCache(10_000)
-    cache.put(("/", "hot"), b"hot")
+    cache.put(("/", "hot"), (b"hot", "word"))
     for number in range(1000):
-        cache.put(("/", str(number)), b"x" * 280)
-        assert cache.get(("/", "hot")) == b"hot"
+        cache.put(("/", str(number)), (b"x" * 220, "word"))
+        assert cache.get(("/", "hot")) == (b"hot", "word")
     assert cache.get(("/", "999"))
     assert sum(cache.get(("/", str(number))) is not None for number in range(1000)) <= 20

@@ -1,7 +1,7 @@
 """Child processes that start clean, end with their parent, and can be kept alive."""
 
 import gc
-import logging
+import logging.config
 import multiprocessing
 import os
 import signal
@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
 from typing import Any
 
+from foretype import logs
 from foretype.errors import ForetypeError
 
 RESTART_SECONDS = 1
@@ -75,7 +76,7 @@ def yield_to_keystrokes() -> None:
 def _run(target: Callable[..., None], arguments: tuple[Any, ...]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group; the parent will stop us
     stop_with_parent()
-    logging.basicConfig(format="[%(levelname)s] %(message)s")
+    logging.config.dictConfig(logs.CONFIGURATION)
     try:
         target(*arguments)
     except (ForetypeError, OSError) as error:

@@ -59,6 +59,12 @@ class Settings(BaseSettings):
         500_000, ge=1, description="Events' phrases under the floor that are kept. Beyond it, the weakest go first."
     )
     rebuild_seconds: int = Field(3600, ge=1, description="How often the base is built again, if anything has changed.")
+    policy_model: str = Field("", description="A Hugging Face text classifier, by name or folder, to screen phrases.")
+    policy_labels: Annotated[tuple[str, ...], NoDecode] = Field(
+        (), description="Its labels that hold a phrase back. Without any: all but those such as `neutral` and `safe`."
+    )
+    policy_threshold: float = Field(0.5, gt=0, le=1, description="The score of such a label from which it does.")
+    policy_class: str = Field("", description="Your own classifier instead, as `package.module:Class`.")
     keep_snapshots: int = Field(5, ge=2, description="How many snapshots of each collection are kept to roll back to.")
 
     @field_validator("collection")
@@ -71,7 +77,7 @@ class Settings(BaseSettings):
     def _networks(cls, networks: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(str(ip_network(network, strict=False)) for network in networks)
 
-    @field_validator("cors_origins", "trusted_proxies", mode="before")
+    @field_validator("cors_origins", "trusted_proxies", "policy_labels", mode="before")
     @classmethod
     def _comma_separated(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value

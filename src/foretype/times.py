@@ -29,5 +29,9 @@ def from_epoch(number: float) -> float:
     return number
 
 
+def moment_of(seconds: float) -> datetime:
+    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
+
+
 def shown(seconds: float) -> str:
-    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M:%S}"
+    return f"{moment_of(seconds):%Y-%m-%d %H:%M:%S}"

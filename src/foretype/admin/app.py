@@ -3,13 +3,14 @@
 from importlib.metadata import version
 
 import uvicorn
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import Response
+from fastapi.security import HTTPBearer
 from msgspec import json
 from starlette.exceptions import HTTPException
 
-from foretype.admin import products
+from foretype.admin import keys, metrics, operations, products, rules, transfers
 from foretype.admin.gate import Gate
 from foretype.control.workspace import Workspace, open_workspace
 from foretype.errors import ForetypeError
@@ -21,7 +22,9 @@ def create_app(workspace: Workspace) -> FastAPI:
     app = FastAPI(title="Foretype admin API", version=version("foretype"), docs_url=None, redoc_url=None)
     app.state.workspace = workspace
     app.add_middleware(Gate, workspace=workspace)
-    app.include_router(products.router)
+    # `Gate` does the checking. This only tells OpenAPI that a key is needed.
+    for part in (operations, rules, transfers, products, keys, metrics):
+        app.include_router(part.router, dependencies=[Depends(HTTPBearer(auto_error=False))])
     for kind in (HTTPException, RequestValidationError, ForetypeError, OSError):
         app.add_exception_handler(kind, _explain)
     return app
@@ -47,7 +50,9 @@ def _explain(request: Request, error: Exception) -> Response:
     elif isinstance(error, RequestValidationError):
         # Of the readings of a union, the one that got furthest is the one that was meant.
         fault = max(error.errors(), key=lambda each: len(each["loc"]))
-        place = ".".join(str(part) for part in fault["loc"] if not str(part).startswith(("list[", "Product")))
+        place = ".".join(
+            str(part) for part in fault["loc"] if not str(part).startswith(("list[", "Product", "NewRule"))
+        )
         status, cause = 400, f"{place}: {fault['msg']}."
     else:
         status, cause = 503 if isinstance(error, StoreError | OSError) else 400, str(error)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Query, Request
+from pydantic import AfterValidator
 
 from foretype.control.workspace import Workspace
 from foretype.names import collection_name
@@ -14,7 +15,11 @@ def _any_collection(
 ) -> Workspace:
     workspace: Workspace = request.app.state.workspace
     try:
-        return replace(workspace, collection=collection_name(collection or workspace.collection))
+        return replace(
+            workspace,
+            collection=collection_name(collection or workspace.collection),
+            who=f"{request.state.key.name} (key)",
+        )
     except ValueError as error:
         raise HTTPException(400, f"The collection can't be used: {error}.") from None
 
@@ -25,4 +30,11 @@ def _known_collection(workspace: Annotated[Workspace, Depends(_any_collection)])
     return workspace
 
 
+def _encodable(text: str) -> str:
+    text.encode()
+    return text
+
+
+Text = Annotated[str, AfterValidator(_encodable)]
+AnyCollection = Annotated[Workspace, Depends(_any_collection)]
 Collection = Annotated[Workspace, Depends(_known_collection)]

@@ -6,12 +6,14 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from foretype.admin.transfers import UPLOAD_PATHS
 from foretype.control import keys
 from foretype.control.workspace import Workspace
 from foretype.publish.access import bearer
 from foretype.store.database import StoreError
 
 MAX_BODY_BYTES = 8 << 20
+MAX_UPLOAD_BYTES = 2 << 30
 
 
 class Gate:
@@ -22,19 +24,20 @@ class Gate:
         if scope["type"] != "http":
             return
         headers, received = Headers(scope=scope), 0
-        too_large = HTTPException(413, f"The body is over {MAX_BODY_BYTES:,} bytes.")
+        limit = MAX_UPLOAD_BYTES if scope["path"] in UPLOAD_PATHS else MAX_BODY_BYTES
+        too_large = HTTPException(413, f"The body is over {limit:,} bytes.")
 
         async def bounded() -> Message:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            if received > MAX_BODY_BYTES:
+            if received > limit:
                 raise too_large
             return message
 
         try:
-            await run_in_threadpool(self._admit, headers)
-            if int(headers.get("content-length", "0")) > MAX_BODY_BYTES:
+            scope.setdefault("state", {})["key"] = await run_in_threadpool(self._admit, headers)
+            if int(headers.get("content-length", "0")) > limit:
                 raise too_large
         except HTTPException as error:
             await JSONResponse({"error": error.detail}, error.status_code, error.headers)(scope, receive, send)

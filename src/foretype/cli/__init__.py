@@ -13,6 +13,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
+        if any("\udc80" <= char <= "\udcff" for word in sys.argv[1:] if not os.path.lexists(word) for char in word):
+            raise ForetypeError("An argument is not UTF-8. Set the terminal's encoding to UTF-8.")
         app(prog_name="foretype")
     except ForetypeError as error:
         sys.exit(f"Error: {error}")

@@ -26,6 +26,6 @@ def approve(
             for text in set(map(identity, chosen)) - {identity(each.text) for each in waiting}:
                 print(f"{text!r} was not waiting. The verdict holds if it ever is.")
         elif waiting:
-            print_table(["phrase", "people"], [(each.text, each.people) for each in waiting])
+            print_table(["phrase", "why"], [(each.text, each.reason) for each in waiting])
         else:
             print("Nothing is waiting for review.")

@@ -7,4 +7,4 @@ def build(data: options.Data = None, collection: options.Collection = None) -> N
     from foretype.control import snapshots
 
     with options.workspace(data, collection) as workspace:
-        print_published(snapshots.build(workspace, "build", release=True).manifest)
+        print_published(snapshots.build_now(workspace))

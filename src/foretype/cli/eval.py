@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from foretype.cli import options
-from foretype.cli.import_ import import_options
 from foretype.cli.output import print_table
 
 
@@ -35,11 +34,10 @@ def eval_(
     from foretype.cli.bars import progress_for_terminal
     from foretype.control import evaluation_report as report
     from foretype.control.evaluation import evaluate
+    from foretype.control.importing import import_options
     from foretype.settings import load_settings
 
-    chosen = import_options(
-        language, column, decimal, date_format, kind="searches", format=format, encoding=encoding, sheet=sheet
-    )
+    chosen = import_options(language, column, decimal, date_format, format=format, encoding=encoding, sheet=sheet)
     settings = load_settings(data=data, collection=collection)
     found = evaluate(logs, chosen, test_from.date() if test_from else None, settings, progress_for_terminal())
     if html:

@@ -1,4 +1,3 @@
-import io
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -20,7 +19,6 @@ def export(
 ) -> None:
     """Write out the phrases, best first, in a form that imports back unchanged."""
     from foretype.control import export as exporting
-    from foretype.files import replacing
 
     chosen = format or (file and file.suffix.lower().lstrip(".")) or "csv"
     if chosen not in exporting.WRITERS:
@@ -31,9 +29,5 @@ def export(
         if file is None:
             exporting.export(workspace, sys.stdout, chosen)
             return
-        with replacing(file) as raw:
-            # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
-            out = io.TextIOWrapper(raw, "utf-8" if chosen == "jsonl" else "utf-8-sig", newline="")
-            written = exporting.export(workspace, out, chosen)
-            out.detach()
+        written = exporting.export_file(workspace, file, chosen)
     print(f"Wrote {count(written, 'phrase')} to {file}.")

@@ -1,14 +1,13 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from foretype.cli import options
 from foretype.cli.output import count, print_published
-from foretype.errors import ForetypeError
 
 if TYPE_CHECKING:
-    from foretype.control.importing import Imported, ImportOptions
+    from foretype.control.importing import Imported
     from foretype.settings import Settings
 
 
@@ -33,7 +32,7 @@ def import_(
     collection: options.Collection = None,
 ) -> None:
     """Read files, store them, and publish the result."""
-    from foretype.control.importing import import_files
+    from foretype.control.importing import import_files, import_options
 
     chosen = import_options(
         language,
@@ -49,30 +48,6 @@ def import_(
     )
     with options.workspace(data, collection, create=True) as workspace:
         print_summary(import_files(workspace, files, chosen), workspace.settings)
-
-
-def import_options(
-    language: str | None, column: list[str] | None, decimal: str | None, date_format: str | None, **rest: Any
-) -> "ImportOptions":
-    from foretype.control.importing import ImportOptions
-    from foretype.text.languages import language_code
-
-    columns = {}
-    for pair in column or ():
-        role, _, name = pair.partition("=")
-        if not name:
-            raise ForetypeError(f"--column takes ROLE=NAME, as in --column text=Keyword, not {pair!r}.")
-        columns[role.strip().lower()] = name
-    if decimal not in (None, ".", ","):
-        raise ForetypeError(f"--decimal takes '.' or ',', not {decimal!r}.")
-    if date_format and date_format not in ("dmy", "mdy", "ymd") and "%" not in date_format:
-        raise ForetypeError(f"--date-format takes dmy, mdy, ymd, or a pattern such as %d.%m.%Y, not {date_format!r}.")
-    try:
-        return ImportOptions(
-            language=language_code(language), columns=columns, decimal=decimal, date_format=date_format, **rest
-        )
-    except ValueError as error:
-        raise ForetypeError(f"--language: {error}") from None
 
 
 def print_summary(imported: "Imported", settings: "Settings") -> None:
@@ -93,9 +68,10 @@ def print_summary(imported: "Imported", settings: "Settings") -> None:
         f"{settings.min_searches} searches that name nobody. If you vouch for a list, import it with --kind phrases",
         Standing.NO_RESULTS: "they usually have no results",
         Standing.WAITING: "they wait for `foretype approve`",
+        Standing.BLOCKED: "a rule blocks them",
         Standing.REJECTED: "they were rejected",
         Standing.MERGED: "they count towards the same words with accents",
     }
     for standing, number in imported.built.held_back.most_common():
-        print(f"Held back {count(number, 'searched phrase')}: {reasons[standing]}.")
-    print_published(imported.built.manifest)
+        print(f"Held back {count(number, 'phrase')}: {reasons[standing]}.")
+    print_published(imported.built)

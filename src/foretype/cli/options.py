@@ -1,7 +1,9 @@
 """Options that several commands take."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -17,6 +19,7 @@ Collection = Annotated[
 Host = Annotated[str | None, Option(help="The address to listen on.  [default: 127.0.0.1]")]
 Port = Annotated[int | None, Option(help="The public port.  [default: 8080]")]
 AdminPort = Annotated[int | None, Option(help="The admin port.  [default: 8081]")]
+Everywhere = Annotated[bool, Option("--all-collections", help="For every collection, present and future.")]
 
 Kind = Annotated[
     Literal["phrases", "searches", "products"] | None, Option(help="What the rows are, if their columns don't say.")
@@ -41,14 +44,23 @@ Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbo
 
 @contextmanager
 def workspace(
-    data: Path | None, collection: str | None, *, create: bool = False, any_collection: bool = False
+    data: Path | None,
+    collection: str | None,
+    *,
+    create: bool = False,
+    any_collection: bool = False,
+    first_rules: bool = False,
 ) -> Iterator["Workspace"]:
     from foretype.cli.bars import progress_for_terminal
     from foretype.control.workspace import open_workspace
     from foretype.processes import collect_garbage_seldom
+    from foretype.publish.repository import Repository
     from foretype.settings import load_settings
 
     collect_garbage_seldom()
     settings = load_settings(data=data, collection=collection)
+    create |= first_rules and not Repository(settings.data).collections()  # blocks may come before the first import
     with open_workspace(settings, progress_for_terminal(), create=create, any_collection=any_collection) as opened:
-        yield opened
+        yield replace(
+            opened, who=f"{os.environ.get('SUDO_USER') or os.environ.get('USER') or os.getuid()} (command line)"
+        )

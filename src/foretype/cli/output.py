@@ -1,17 +1,22 @@
 """Lines that several commands print."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from foretype.publish.manifest import Manifest
+    from foretype.control.snapshots import Built
+    from foretype.rules.rule import Rule
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {plural or noun + 's'}"
 
 
-def print_published(manifest: "Manifest") -> None:
+def print_published(built: "Built") -> None:
+    if built.warning:
+        print(built.warning, file=sys.stderr)
+    manifest = built.manifest
     newest = manifest.snapshots[-1]
     if manifest.held:
         print(
@@ -31,3 +36,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         print(
             "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
         )
+
+
+def print_added(new: "Sequence[Rule]", given: int) -> None:
+    from foretype.control.rules import describe
+
+    if given == 1:
+        print(f"Added rule {new[0].id}: {describe(new[0])}." if new else "That rule is in force already.")
+    else:
+        print(f"Added {count(len(new), 'rule')}; {given - len(new):,} repeated others.")

@@ -18,7 +18,7 @@ def rollback(
         if version is None:
             undone, built = importing.undo_import(workspace)
             print(f"Undid the import of {undone.files}.")
-            print_published(built.manifest)
+            print_published(built)
         else:
             snapshots.hold(workspace, version)
             print(f"Serving snapshot {version}, and holding it until `foretype build`. The store is unchanged.")

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from foretype.cli import options
-from foretype.cli.import_ import import_options, print_summary
+from foretype.cli.import_ import print_summary
 from foretype.errors import ForetypeError
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ def serve(
     collection: options.Collection = None,
 ) -> None:
     """Import any files, then answer keystrokes and learn from events until stopped."""
+    from foretype.control.importing import import_options
     from foretype.settings import load_settings
 
     settings = load_settings(

@@ -1,5 +1,6 @@
 """The processes behind `serve`: the public port's workers, the control loop, and the admin port."""
 
+import logging.config
 import signal
 import socket
 import sys
@@ -9,11 +10,12 @@ from contextlib import ExitStack
 from dataclasses import fields
 from functools import partial
 
-from foretype import processes
+from foretype import logs, processes
 from foretype.errors import ForetypeError
 from foretype.public import server
 from foretype.public.app import PublicApp
 from foretype.public.options import Options
+from foretype.publish.counters import CounterFiles
 from foretype.settings import Settings
 
 
@@ -36,6 +38,9 @@ def claim_ports(settings: Settings, only: str | None) -> set[str]:
 
 
 def run(settings: Settings, parts: set[str], greeting: str) -> None:
+    logging.config.dictConfig(logs.CONFIGURATION)
+    if parts >= {"public", "control"}:
+        CounterFiles(settings.data).clear()
     threading.Thread(target=_announce, args=(settings, parts, greeting), daemon=True).start()
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):

@@ -13,7 +13,13 @@ def snapshots(data: options.Data = None, collection: options.Collection = None) 
         [
             (
                 snapshot.version,
-                "" if snapshot.version != manifest.base else "served, held" if manifest.held else "served",
+                "withheld"
+                if snapshot == manifest.withheld
+                else ""
+                if snapshot.version != manifest.base
+                else "served, held"
+                if manifest.held
+                else "served",
                 shown(snapshot.created),
                 f"{snapshot.phrases:,}",
                 f"{snapshot.size:,}",

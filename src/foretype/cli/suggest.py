@@ -22,8 +22,6 @@ def suggest(
     from foretype.suggest import replies
     from foretype.suggest.suggester import Suggester
 
-    if text != text.encode(errors="replace").decode():
-        raise ForetypeError("TEXT is not UTF-8. Set the terminal's encoding to UTF-8.")
     settings = load_settings(data=data, collection=collection)
     repository = Repository(settings.data)
     try:

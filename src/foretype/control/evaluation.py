@@ -7,7 +7,7 @@ import random
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -113,7 +113,7 @@ def evaluate(
     with TemporaryDirectory() as folder:
         log = SearchLog(People(Path(folder)), options.source, options.date_format)
     by_day: defaultdict[int, tuple[array[int], array[float]]] = defaultdict(lambda: (array("I"), array("f")))
-    for rows in open_files(paths, options, progress):
+    for rows in open_files(paths, replace(options, kind="searches"), progress):
         if "time" not in rows.columns:
             raise ForetypeError(f"{rows.table.path} has no column of times to replay it by. Give --column time=NAME.")
         for search in log.reading(rows):
@@ -138,7 +138,7 @@ def evaluate(
             traffic = {earlier: count for earlier, count in log.traffic.items() if earlier < day}
             clock = set_clock(traffic, {}, 0, settings.half_life_days, settings.window_days)
             past = search_rows(searched, entries.only(entries.days < day))
-            learnt = learn(Judge(settings, {}, {}, {}), past, clock, options.language, ()).phrases
+            learnt = learn(Judge(settings, {}, {}, {}), past, clock, options.language, ()).phrases.values()
             plain = [Phrase(each.text, counted[identity(each.text)]) for each in learnt]
             tests = Counter[str]()
             for name, count in today:

@@ -1,27 +1,34 @@
 """The phrases that a collection shows, best first, with their scores as weights. They import back unchanged."""
 
 import csv
+import io
 from collections.abc import Callable, Iterable
 from operator import attrgetter
+from pathlib import Path
 from typing import TextIO
 
 from msgspec import json
 
+from foretype.control.candidates import find_candidates
 from foretype.control.workspace import Workspace
+from foretype.files import replacing
 from foretype.index import Phrase
 from foretype.ingest.cells import from_list, from_number, from_text
-from foretype.learn.base import learn_collection
-from foretype.learn.sources import find_sources
 
 
 def export(workspace: Workspace, out: TextIO, format: str) -> int:
-    with workspace.store.reading() as connection:
-        learnt = learn_collection(
-            find_sources(connection, workspace.collection), workspace.settings, workspace.progress
-        )
-    ranked = sorted(learnt.phrases, key=attrgetter("weight"), reverse=True)
+    ranked = sorted(find_candidates(workspace).learnt.take_phrases(), key=attrgetter("weight"), reverse=True)
     WRITERS[format](ranked, out)
     return len(ranked)
+
+
+def export_file(workspace: Workspace, path: Path, format: str) -> int:
+    with replacing(path) as raw:
+        # Excel reads a CSV file as UTF-8 only if it starts with a byte order mark.
+        out = io.TextIOWrapper(raw, "utf-8" if format == "jsonl" else "utf-8-sig", newline="")
+        written = export(workspace, out, format)
+        out.detach()
+    return written
 
 
 def _write_delimited(ranked: Iterable[Phrase], out: TextIO, separator: str) -> None:

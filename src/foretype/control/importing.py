@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 from foretype.control import snapshots
 from foretype.control.snapshots import Built
@@ -25,7 +26,7 @@ from foretype.store import imports, phrases, revisions, schema, tidying
 from foretype.store.database import StoreError, in_chunks, upsert_rows
 from foretype.store.imports import Kind
 from foretype.text import display
-from foretype.text.languages import reader_for
+from foretype.text.languages import language_code, reader_for
 
 _PRODUCTS_SORTED_AT_ONCE = 500_000
 
@@ -48,6 +49,28 @@ class ImportOptions:
 class Imported:
     reports: list[FileReport]
     built: Built
+
+
+def import_options(
+    language: str | None, column: list[str] | None, decimal: str | None, date_format: str | None, **rest: Any
+) -> ImportOptions:
+
+    columns = {}
+    for pair in column or ():
+        role, _, name = pair.partition("=")
+        if not name:
+            raise ForetypeError(f"--column takes ROLE=NAME, as in --column text=Keyword, not {pair!r}.")
+        columns[role.strip().lower()] = name
+    if decimal not in (None, ".", ","):
+        raise ForetypeError(f"--decimal takes '.' or ',', not {decimal!r}.")
+    if date_format and date_format not in ("dmy", "mdy", "ymd") and "%" not in date_format:
+        raise ForetypeError(f"--date-format takes dmy, mdy, ymd, or a pattern such as %d.%m.%Y, not {date_format!r}.")
+    try:
+        return ImportOptions(
+            language=language_code(language), columns=columns, decimal=decimal, date_format=date_format, **rest
+        )
+    except ValueError as error:
+        raise ForetypeError(f"--language: {error}") from None
 
 
 def open_files(paths: Sequence[Path], options: ImportOptions, progress: Progress) -> list[Rows]:
@@ -76,7 +99,10 @@ def import_files(workspace: Workspace, paths: Sequence[Path], options: ImportOpt
         kinds = sorted({rows.report.kind for rows in files})
         for kind in kinds:
             stagers[kind](workspace, batch, [rows for rows in files if rows.report.kind == kind], options)
-        imports.switch_on(store, collection, batch, kinds)
+        with store.writing() as connection:
+            imports.switch_on(connection, collection, batch, kinds)
+            used = sum(rows.report.used for rows in files)
+            workspace.audit(connection, "import, replacing" if options.replace else "import", f"{names}: {used:,} rows")
         return Imported([rows.report for rows in files], snapshots.build(workspace, f"import {names}"))
     except BaseException:
         with suppress(StoreError):  # the first error is the one to report
@@ -93,7 +119,9 @@ def already_imported(workspace: Workspace, paths: Sequence[Path], options: Impor
 
 
 def undo_import(workspace: Workspace) -> tuple[imports.Import, Built]:
-    undone = imports.undo_last(workspace.store, workspace.collection)
+    with workspace.store.writing() as connection:
+        if undone := imports.undo_last(connection, workspace.collection):
+            workspace.audit(connection, "undo import", undone.files)
     if undone is None:
         raise ForetypeError(
             f"There is no import to undo; only the last {imports.UNDOABLE} can be. "

@@ -3,7 +3,7 @@
 import re
 import secrets
 import time
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from sqlalchemy import delete, insert, select
 
@@ -15,7 +15,8 @@ from foretype.store.schema import keys
 _NAME = re.compile(r"\w[\w .@-]{0,63}")
 
 
-class Key(NamedTuple):
+@dataclass(frozen=True)
+class Key:
     name: str
     scope: Scope
     created: float
@@ -30,6 +31,7 @@ def create(workspace: Workspace, name: str, scope: Scope) -> str:
         if connection.scalar(select(keys.c.name).where(keys.c.name == name)):
             raise ForetypeError(f"There is a key named {name!r} already. Revoke it, or choose another name.")
         connection.execute(insert(keys).values(name=name, hash=key_hash(key), scope=scope, created=time.time()))
+        workspace.audit(connection, "create key", f"{name} ({scope})", everywhere=True)
     publish(workspace)
     return key
 
@@ -37,6 +39,8 @@ def create(workspace: Workspace, name: str, scope: Scope) -> str:
 def revoke(workspace: Workspace, name: str) -> None:
     with workspace.store.writing() as connection:
         found = connection.execute(delete(keys).where(keys.c.name == name)).rowcount
+        if found:
+            workspace.audit(connection, "revoke key", name, everywhere=True)
     publish(workspace)
     if not found:
         raise ForetypeError(f"There is no key named {name!r}. `foretype keys` lists them.")

@@ -13,7 +13,7 @@ from functools import partial
 from multiprocessing.process import BaseProcess
 
 from foretype import processes
-from foretype.control import catalogue, freshness, retention, snapshots
+from foretype.control import catalogue, freshness, retention, rule_sets, snapshots
 from foretype.control.freshness import FreshBuilder
 from foretype.control.workspace import Workspace, open_workspace
 from foretype.errors import ForetypeError
@@ -22,7 +22,7 @@ from foretype.ingest.events import drain
 from foretype.publish.manifest import Fresh, Snapshot
 from foretype.publish.spool import Spool
 from foretype.settings import Settings
-from foretype.store import revisions
+from foretype.store import revisions, rules
 from foretype.times import DAY_SECONDS
 
 ROUND_SECONDS = 0.5
@@ -33,6 +33,8 @@ MAX_CHANGES = 500_000
 # A command that changed the store is building a base itself. We build one only if it seems to have been killed.
 COMMAND_GRACE_SECONDS = 600
 RETRY_BUILD_SECONDS = 60
+SCREENED_AT_READ = 20_000  # phrases: a base this small is not worth building again for a block
+RULES_REBUILD_SECONDS = 30  # at least, between bases built for new blocks
 
 log = logging.getLogger("foretype")
 
@@ -71,6 +73,10 @@ class ControlLoop:
     def _refresh(self, followed: _Followed) -> None:
         workspace = followed.workspace
         manifest = workspace.repository.manifest(workspace.collection)
+        with workspace.store.reading() as connection:
+            stamp = rules.stamp(connection, workspace.collection)
+        if not manifest.rules or manifest.rules.stamp != stamp:  # a command was killed before it had published them
+            manifest = rule_sets.publish(workspace)
         if manifest.served is None or manifest.held:
             followed.builder, followed.base_file = None, ""
             return
@@ -98,7 +104,11 @@ class ControlLoop:
                 log.warning("Let go of %d one-off searches in %s: see max_unproven.", shed, workspace.collection)
         if manifest.snapshots and not self._building and now >= followed.next_build:
             newest = manifest.snapshots[-1]
-            if self._is_due(followed, newest, housekeeping) and (not manifest.held or _age(newest) > DAY_SECONDS):
+            # Until the base is built under the blocks in force, readers check its phrases against them.
+            unscreened = manifest.rules and manifest.rules.digest != newest.rules and newest.phrases > SCREENED_AT_READ
+            due = self._is_due(followed, newest, housekeeping) or (unscreened and _age(newest) > RULES_REBUILD_SECONDS)
+            rest = DAY_SECONDS if manifest.held else workspace.settings.rebuild_seconds if manifest.withheld else 0
+            if due and _age(newest) >= rest:
                 build = processes.start(_build, workspace.settings, workspace.collection)
                 self._building = followed, build
 
@@ -128,7 +138,8 @@ class ControlLoop:
         except Exception as error:
             if self._complaints.get(work) != str(error):
                 self._complaints[work] = str(error)
-                log.error("%s failed: %s", work, error, exc_info=not isinstance(error, ForetypeError | OSError))
+                expected = isinstance(error, ForetypeError | OSError)
+                log.error("%s failed. %s", work, error if expected else "", exc_info=not expected)
 
 
 def run(settings: Settings) -> None:
@@ -154,4 +165,4 @@ def _build(settings: Settings, collection: str) -> None:
     processes.yield_to_keystrokes()
     processes.collect_garbage_seldom()
     with open_workspace(settings, create=True) as workspace:
-        snapshots.build(replace(workspace, collection=collection), "schedule")
+        snapshots.build(replace(workspace, collection=collection), "schedule", scheduled=True)

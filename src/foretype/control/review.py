@@ -1,9 +1,9 @@
-"""Phrases that enough browsers have searched for, and that nothing trusted vouches for."""
+"""Phrases that wait for the owner: those that only browsers vouch for, and those that the classifier flagged."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from foretype.control import freshness
+from foretype.control import freshness, rule_sets
 from foretype.control.workspace import Workspace
 from foretype.errors import ForetypeError
 from foretype.ingest.events import drain
@@ -11,14 +11,15 @@ from foretype.learn.fresh import Rescorer
 from foretype.learn.scoring import Standing
 from foretype.learn.sources import find_sources
 from foretype.publish.spool import Spool
-from foretype.store import searches, verdicts
-from foretype.text import identity, key
+from foretype.store import flags, searches, verdicts
+from foretype.text import display, identity, key
 
 
-class Waiting(NamedTuple):
+@dataclass(frozen=True)
+class Waiting:
     text: str
-    people: int
-    score: float
+    reason: str
+    score: float = 0
 
 
 def waiting(workspace: Workspace) -> list[Waiting]:
@@ -28,11 +29,15 @@ def waiting(workspace: Workspace) -> list[Waiting]:
         sources, least = find_sources(connection, workspace.collection), workspace.settings.min_people
         keys = [each for batch in sources.browsers for each in searches.keys_with_entries(connection, batch, least)]
         outcomes = Rescorer(sources, workspace.settings, workspace.base()).rescore([(each, each) for each in keys])
+        flagged, decided = flags.held(connection, workspace.collection), verdicts.read(connection, workspace.collection)
+        blocklist = rule_sets.blocklist(rule_sets.screening(connection, workspace.collection))
     found = [
-        Waiting(each.searched.text, each.demand.visitors, each.searched.score)
+        Waiting(each.searched.text, f"{each.demand.visitors} browsers searched for it", each.searched.score)
         for each in outcomes.values()
         if each.standing is Standing.WAITING and each.searched and each.demand
     ]
+    found += [Waiting(text, f"flagged: {reason}") for name, (text, reason) in flagged.items() if name not in decided]
+    found = [each for each in found if not blocklist.blocking(identity(each.text))]
     return sorted(found, key=lambda each: (-each.score, each.text))
 
 
@@ -43,4 +48,5 @@ def decide(workspace: Workspace, texts: Sequence[str], *, approved: bool) -> Non
             raise ForetypeError(f"{text!r} has no letter or digit, so it is never suggested.")
     with workspace.store.writing() as connection:
         verdicts.record(connection, workspace.collection, map(identity, texts), approved)
+        workspace.audit(connection, "approve" if approved else "reject", "; ".join(map(display, texts)))
     freshness.refresh(workspace)

@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 
 from foretype.control import review
+from foretype.control.policy import UNCLASSIFIED
 from foretype.control.workspace import Workspace
 from foretype.learn.sources import find_sources
 from foretype.publish.spool import Spool
@@ -40,7 +41,7 @@ def status(workspace: Workspace) -> Status:
     collection, lag = workspace.collection, Spool(workspace.settings.data).lag()
     manifest = workspace.repository.manifest(collection)
     served = manifest.served
-    waiting = len(review.waiting(workspace)) if served else 0
+    waiting = review.waiting(workspace) if served else []
     with workspace.store.reading() as connection:
         sources = find_sources(connection, collection)
         trusted, browsers = sources.trusted_traffic(), traffic.by_day(connection, sources.browsers)
@@ -49,17 +50,29 @@ def status(workspace: Workspace) -> Status:
         )
         undoable = sum(batch.state == "active" for batch in imports.history(connection, collection))
         product_count = products.count(connection, sources.products)
-        behind = not served or revisions.current(connection, collection).base > served.revision
+        behind = not served or revisions.current(connection, collection).base > manifest.snapshots[-1].revision
 
-    advice = {
-        f"All {from_one:,} recent events from browsers came from one address, so they count as one person. If Foretype "
-        "is behind a proxy, list its address in the setting trusted_proxies.": from_one >= ONE_ADDRESS_EVENTS,
-        f"Events had waited {lag:,.0f} s to be stored. Is `foretype serve` running, without --only read?": lag
-        > STALLED_SECONDS,
-        "Phrases are waiting for review: see `foretype approve`.": waiting > 0,
-        "A rollback holds this snapshot. Run `foretype build` to serve the latest.": manifest.held,
-        "The store has changes that are not published. Run `foretype build`.": behind and not manifest.held,
-    }
+    advice = []
+    if from_one >= ONE_ADDRESS_EVENTS:
+        advice.append(
+            f"All {from_one:,} recent events from browsers came from one address, so they count as one person. If "
+            "Foretype is behind a proxy, list its address in the setting trusted_proxies."
+        )
+    if lag > STALLED_SECONDS:
+        advice.append(f"Events had waited {lag:,.0f} s to be stored. Is `foretype serve` running, without --only read?")
+    if any(UNCLASSIFIED in each.reason for each in waiting):
+        advice.append("The policy classifier is failing, so new phrases wait. `foretype build` shows why.")
+    elif waiting:
+        advice.append("Phrases are waiting for review: see `foretype approve`.")
+    if manifest.withheld:
+        advice.append(
+            f"A scheduled build has only {manifest.withheld.phrases:,} phrases, under half of those served, so it is "
+            "withheld. If that is right, run `foretype build`."
+        )
+    if manifest.held:
+        advice.append("A rollback holds this snapshot. Run `foretype build` to serve the latest.")
+    elif behind:
+        advice.append("The store has changes that are not published. Run `foretype build`.")
     days = sorted({*trusted, *browsers} - {UNDATED})
     return Status(
         collection=collection,
@@ -75,8 +88,8 @@ def status(workspace: Workspace) -> Status:
         browser_searches=round(sum(browsers.values())),
         first_day=str(date_of(days[0])) if days else None,
         last_day=str(date_of(days[-1])) if days else None,
-        waiting_for_review=waiting,
+        waiting_for_review=len(waiting),
         ingest_lag_seconds=round(lag, 1),
         store_bytes=workspace.store.path.stat().st_size,
-        advice=[text for text, applies in advice.items() if applies],
+        advice=advice,
     )

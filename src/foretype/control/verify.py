@@ -1,14 +1,15 @@
 """Checking that what is on disk is whole."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from foretype.control.workspace import Workspace
 from foretype.errors import ForetypeError
 from foretype.store import revisions
 
 
-class Finding(NamedTuple):
+@dataclass(frozen=True)
+class Finding:
     sound: bool
     message: str
 
@@ -24,11 +25,12 @@ def verify(workspace: Workspace) -> Iterator[Finding]:
         except ForetypeError as error:
             advice = "Run `foretype build`." if snapshot == manifest.served else "It is not served, and can't be."
             yield Finding(False, f"Snapshot {snapshot.version} is damaged. {error} {advice}")
-    if manifest.fresh:
-        try:
+    try:
+        workspace.repository.open_rules(workspace.collection, manifest.rules)
+        if manifest.fresh:
             workspace.repository.open(workspace.collection, manifest.fresh)
-        except ForetypeError as error:
-            yield Finding(False, f"The fresh index is damaged. {error} Run `foretype build`.")
+    except ForetypeError as error:
+        yield Finding(False, f"{error} Run `foretype build`.")
     with workspace.store.reading() as connection:
         revision = revisions.current(connection, workspace.collection).base
     if manifest.served is None or (manifest.served.revision < revision and not manifest.held):

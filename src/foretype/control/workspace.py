@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from sqlalchemy import Connection
+
 from foretype.errors import ForetypeError
 from foretype.index import Index
 from foretype.progress import SILENT, Progress
 from foretype.publish.repository import Repository
+from foretype.rules.rule import EVERY_COLLECTION
 from foretype.settings import Settings
-from foretype.store import Store, revisions
+from foretype.store import Store, audit, revisions
 from foretype.store.database import FILE_NAME
 
 
@@ -20,6 +23,11 @@ class Workspace:
     repository: Repository
     collection: str
     progress: Progress
+    who: str = "the server"
+
+    def audit(self, connection: Connection, action: str, detail: str, *, everywhere: bool = False) -> None:
+        """Record a change, in the transaction that makes it."""
+        audit.record(connection, self.who, EVERY_COLLECTION if everywhere else self.collection, action, detail)
 
     def base(self) -> Index:
         """The one that is served."""

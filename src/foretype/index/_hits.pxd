@@ -30,6 +30,17 @@ cdef class Suggestion:
 
 
 @cython.final
+cdef class Screen:
+    cdef object allows
+    cdef unsigned char* verdicts  # two bits for each position: judged, and allowed
+    cdef size_t size
+    cdef double seconds, spent
+    cdef readonly bint ran_out
+
+    cdef int judge(self, Tables tables, uint32_t phrase) except -1
+
+
+@cython.final
 cdef class Hits:
     cdef Tables tables
     cdef list found

@@ -1,4 +1,7 @@
+from collections.abc import Callable
 from typing import Any, Literal
+
+from foretype.index._tables import Tables
 
 class Suggestion:
     @property
@@ -19,3 +22,9 @@ class Suggestion:
     def tier(self) -> int: ...
     @property
     def phrase(self) -> int: ...
+
+class Screen:
+    def __init__(self, tables: Tables, allows: Callable[[str], bool], seconds: float) -> None: ...
+    def begin(self) -> None: ...
+    @property
+    def ran_out(self) -> bool: ...

@@ -5,6 +5,8 @@ from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.string cimport memcpy, memset
 
+from time import perf_counter
+
 from msgspec.json import decode
 
 from foretype.index._tables cimport (
@@ -130,6 +132,41 @@ cdef int mark(Suggestion suggestion, Folded folded, Span span, list marks) excep
 
 
 @cython.final
+cdef class Screen:
+    """A filter for one index that asks about each phrase's text once, and remembers the answer.
+
+    A search that has spent `seconds` on asking stops there. The next one gets further, since it need not ask again.
+    """
+
+    def __cinit__(self, Tables tables not None, allows, double seconds):
+        self.allows, self.seconds, self.size = allows, seconds, (tables.tokens.length >> 2) + 1
+        self.verdicts = <unsigned char*>PyMem_Calloc(self.size, 1)
+        if self.verdicts == NULL:
+            raise MemoryError
+
+    def __dealloc__(self):
+        PyMem_Free(self.verdicts)
+
+    def begin(self):
+        self.spent, self.ran_out = 0, False
+
+    cdef int judge(self, Tables tables, uint32_t phrase) except -1:
+        cdef int shift = (phrase & 3) * 2
+        cdef double start
+        if phrase >> 2 >= self.size:
+            return 0
+        if not self.verdicts[phrase >> 2] >> shift & 1:
+            self.ran_out = self.spent > self.seconds
+            if self.ran_out:
+                return 0
+            start = perf_counter()
+            verdict = 3 if self.allows(tables.text(phrase)) else 1
+            self.verdicts[phrase >> 2] |= verdict << shift
+            self.spent += perf_counter() - start
+        return self.verdicts[phrase >> 2] >> shift + 1 & 1
+
+
+@cython.final
 cdef class Hits:
     """Takes matches in their final order, and keeps the first of each phrase that `accept` lets through."""
 
@@ -156,12 +193,17 @@ cdef class Hits:
         self._meet(phrase)
         if self.over is not None and contains(&self.over.masks, phrase):
             return 0
+        cdef bint screened = type(self.accept) is Screen
+        if screened and not (<Screen>self.accept).judge(self.tables, phrase):
+            if (<Screen>self.accept).ran_out:
+                self.wanted = 0
+            return 0
         cdef Suggestion suggestion = Suggestion.__new__(Suggestion)
         suggestion.tables, suggestion.phrase, suggestion.tier, suggestion.span = self.tables, phrase, tier, spans[0]
         prefetch(&self.tables.word_text, word_at(self.tables, phrase))
         if count > 1:
             suggestion.more_spans = PyBytes_FromStringAndSize(<const char*>(spans + 1), (count - 1) * sizeof(Span))
-        if self.accept is None or self.accept(suggestion):
+        if screened or self.accept is None or self.accept(suggestion):
             self.found.append(suggestion)
             self.wanted -= 1
         return 0

@@ -1,12 +1,17 @@
 from collections.abc import Callable
 
-from foretype.index._hits import Suggestion
+from foretype.index._hits import Screen, Suggestion
 from foretype.index._tables import Tables
 
 class Search:
     def __init__(self, tables: Tables) -> None: ...
     def begin(
-        self, typed: str, limit: int, scope: int, accept: Callable[[Suggestion], bool] | None, over: Tables | None
+        self,
+        typed: str,
+        limit: int,
+        scope: int,
+        accept: Callable[[Suggestion], bool] | Screen | None,
+        over: Tables | None,
     ) -> list[Suggestion]: ...
     @property
     def has_letters(self) -> bool: ...

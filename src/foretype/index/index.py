@@ -9,7 +9,7 @@ from typing import Self
 from foretype.errors import DamagedIndexError
 from foretype.files import replacing
 from foretype.index import format
-from foretype.index._hits import Suggestion
+from foretype.index._hits import Screen, Suggestion
 from foretype.index._search import Search
 from foretype.index._tables import Tables
 from foretype.index.phrases import MAX_PHRASE_LENGTH, Phrase, PhraseSet
@@ -19,7 +19,7 @@ from foretype.text.languages import language_code
 
 MAX_TYPED_LENGTH = 256
 
-Accept = Callable[[Suggestion], bool]
+Accept = Callable[[Suggestion], bool] | Screen
 
 
 class Index:
@@ -35,8 +35,8 @@ class Index:
 
     def __init__(self, file: bytes | bytearray | mmap.mmap) -> None:
         """Use the bytes of an index file. Raises `DamagedIndexError` unless they are whole."""
-        self._file = memoryview(file).toreadonly()
-        contents, columns = format.read(self._file)
+        self.file = memoryview(file).toreadonly()
+        contents, columns = format.read(self.file)
         self._length = contents.phrases
         self._tables = Tables(columns)
         self._idle = [Search(self._tables)]
@@ -67,7 +67,7 @@ class Index:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         with replacing(Path(path)) as file:
-            file.write(self._file)
+            file.write(self.file)
 
     def __len__(self) -> int:
         return self._length
@@ -75,11 +75,11 @@ class Index:
     @property
     def size(self) -> int:
         """Bytes in the file."""
-        return len(self._file)
+        return len(self.file)
 
     @property
     def checksum(self) -> int:
-        return format.checksum(self._file)
+        return format.checksum(self.file)
 
     @property
     def notes(self) -> bytes:
@@ -103,12 +103,18 @@ class Index:
         return found
 
     def suggest_over(
-        self, base: "Index", typed: str, limit: int, category: str | None, accept: Accept | None
+        self,
+        base: "Index",
+        typed: str,
+        limit: int,
+        category: str | None,
+        accept: Accept | None,
+        accept_base: Accept | None,
     ) -> list[Suggestion]:
         """`suggest` from this index and the `base` that it was built over, as if they were one."""
         ours, theirs = self._take_search(), base._take_search()
         fresh = self._begin(ours, typed, limit, category, accept, None)
-        found = base._begin(theirs, typed, limit, category, accept, self._tables)
+        found = base._begin(theirs, typed, limit, category, accept_base, self._tables)
         if len(found) + len(fresh) < min(ENOUGH, limit):
             if theirs.has_letters:
                 base._rescue.fill(theirs, typed, found, others_found=bool(fresh))
@@ -117,6 +123,17 @@ class Index:
         self._idle.append(ours)
         base._idle.append(theirs)
         return _merged(found, fresh, limit) if fresh else found
+
+    def suggest_exactly(self, typed: str, limit: int) -> list[Suggestion]:
+        """`suggest` without the `infix` and `corrected` tiers."""
+        search = self._take_search()
+        found = self._begin(search, typed, limit, None, None, None)
+        self._idle.append(search)
+        return found
+
+    def screen(self, allows: Callable[[str], bool], seconds: float) -> Screen:
+        """An `accept` for this index that remembers its answers."""
+        return Screen(self._tables, allows, seconds)
 
     def same_key(self, text: str) -> list[Suggestion]:
         """The phrases that are this text, if accents and punctuation are ignored."""

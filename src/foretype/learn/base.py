@@ -14,7 +14,7 @@ from foretype.learn.sources import Sources
 from foretype.learn.vouching import vouched
 from foretype.progress import SILENT, Progress
 from foretype.settings import Settings
-from foretype.store import phrases, products, searches, verdicts
+from foretype.store import phrases, products, searches
 from foretype.store.searches import SearchRow
 from foretype.times import DAY_SECONDS
 
@@ -24,14 +24,14 @@ UNPROVEN_SECONDS = 30 * DAY_SECONDS  # after which a search that is still under 
 @dataclass
 class Learnt:
     scale: Scale
-    phrases: list[Phrase]  # in order of identity
+    phrases: dict[str, Phrase]  # by identity, in order
     held_back: Counter[Standing] = field(default_factory=Counter)
     expired: list[tuple[str, str]] = field(default_factory=list)  # key and identity
 
     def take_phrases(self) -> Iterator[Phrase]:
         """Yield them, and let go of them, so that a build can free their memory when it is done with them."""
-        phrases, self.phrases = self.phrases, []
-        yield from phrases
+        phrases, self.phrases = self.phrases, {}
+        yield from phrases.values()
 
 
 def learn_collection(sources: Sources, settings: Settings, progress: Progress = SILENT) -> Learnt:
@@ -40,7 +40,7 @@ def learn_collection(sources: Sources, settings: Settings, progress: Progress = 
         settings,
         dict(progress.track(phrases.read(connection, sources.phrases), "Loading phrases")),
         dict(progress.track(phrases.read(connection, sources.catalogue), "Loading the catalogue")),
-        verdicts.read(connection, sources.collection),
+        *sources.decisions(),
     )
     rows = progress.track(searches.read(connection, sources.searches), "Scoring searches") if sources.searches else ()
     titles = (title for _ in sources.products[:1] for title in products.titles(connection, sources.products))
@@ -70,6 +70,7 @@ def learn(judge: Judge, rows: Iterable[SearchRow], clock: Clock, language: str |
 
     top_weight = max((phrase.weight for phrase in judge.imported.values()), default=0)
     scale = set_scale(clock, top_weight, max((each.score for each in shown.values()), default=0))
-    changed = {name: judge.phrase(name, scale, shown.get(name)) for name in chain(judge.catalogue, shown)}
+    adjusted = judge.imported.keys() & {*judge.boosts, *judge.spellings}
+    changed = {name: judge.phrase(name, scale, shown.get(name)) for name in chain(judge.catalogue, shown, adjusted)}
     identities = sorted(chain(judge.imported, changed.keys() - judge.imported.keys()))
-    return Learnt(scale, [changed.get(name) or judge.imported[name] for name in identities], +held_back, expired)
+    return Learnt(scale, {name: changed.get(name) or judge.imported[name] for name in identities}, +held_back, expired)

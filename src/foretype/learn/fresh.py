@@ -12,7 +12,7 @@ from foretype.learn.scoring import AccentRestorer, Judge, Scale, Searched, Stand
 from foretype.learn.sources import Sources
 from foretype.learn.vouching import vouched
 from foretype.settings import Settings
-from foretype.store import phrases, products, searches, verdicts
+from foretype.store import phrases, products, searches
 from foretype.store.database import in_chunks
 from foretype.text import identity as identity_of
 from foretype.text import key as key_of
@@ -32,6 +32,14 @@ class Outcome:
     demand: Demand | None = None
     searched: Searched | None = None
     people_now: float = 0
+    parts: dict[str, float] = field(default_factory=dict)
+
+    def show(self, identity: str, judge: Judge, scale: Scale) -> None:
+        self.standing = Standing.SHOWN
+        self.phrase, self.parts = (
+            judge.phrase(identity, scale, self.searched),
+            judge.parts(identity, scale, self.searched),
+        )
 
 
 @dataclass
@@ -44,7 +52,7 @@ class Rescorer:
     def __post_init__(self) -> None:
         self.scale = msgspec.msgpack.decode(self.base.notes, type=Scale)
         self._trends = self.sources.trends(self.settings, self.scale.clock)
-        self._verdicts = verdicts.read(self.sources.connection, self.sources.collection)
+        self._decisions = self.sources.decisions()
 
     def rescore(self, changed: Collection[tuple[str, str]]) -> dict[str, Outcome]:
         """By identity: these phrases (key and identity), and all others that have one of their keys."""
@@ -63,8 +71,7 @@ class Rescorer:
                 if each.standing is Standing.WAITING and each.demand and not each.demand.fruitless_to_visitors
             }
         for name in self._vouched(waiting, outcomes):
-            outcomes[name].standing = Standing.SHOWN
-            outcomes[name].phrase = waiting[name].phrase(name, self.scale, outcomes[name].searched)
+            outcomes[name].show(name, waiting[name], self.scale)
         return outcomes
 
     def _rescore(self, keys: list[str], outcomes: dict[str, Outcome]) -> Judge:
@@ -80,7 +87,7 @@ class Rescorer:
             {name: phrase for some in in_chunks(outcomes) for name, phrase in phrases.read(connection, ids, some)}
             for ids in (sources.phrases, sources.catalogue)
         )
-        judge = Judge(self.settings, imported, catalogue, self._verdicts)
+        judge = Judge(self.settings, imported, catalogue, *self._decisions)
 
         for demand in measure(rows, self.scale.clock, AccentRestorer(judge) if sources.language == "vi" else None):
             outcome = outcomes[demand.identity]
@@ -91,7 +98,7 @@ class Rescorer:
                 outcome.searched = Searched(demand.spelling(), demand.score, judge.is_trusted(demand), boost)
         for name, outcome in outcomes.items():
             if outcome.standing is Standing.SHOWN or judge.vouches_for(name):
-                outcome.standing, outcome.phrase = Standing.SHOWN, judge.phrase(name, self.scale, outcome.searched)
+                outcome.show(name, judge, self.scale)
         return judge
 
     def _vouched(self, waiting: Collection[str], outcomes: dict[str, Outcome]) -> set[str]:

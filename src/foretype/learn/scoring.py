@@ -5,7 +5,7 @@ weights as they were given, and the first searches need no new base to be compar
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 import msgspec
@@ -31,6 +31,7 @@ class Standing(StrEnum):
     NO_RESULTS = "no results"
     WAITING = "waiting for review"
     REJECTED = "rejected"
+    BLOCKED = "blocked"
     MERGED = "merged"
 
 
@@ -55,6 +56,8 @@ class Judge:
     imported: Mapping[str, Phrase]
     catalogue: Mapping[str, Phrase]
     verdicts: Mapping[str, bool]
+    boosts: Mapping[str, float] = field(default_factory=dict)
+    spellings: Mapping[str, str] = field(default_factory=dict)
 
     def vouches_for(self, identity: str) -> bool:
         return identity in self.imported or identity in self.catalogue
@@ -77,24 +80,34 @@ class Judge:
             return Standing.NO_RESULTS
         return Standing.SHOWN if trusted or approved else Standing.WAITING
 
-    def catalogue_prior(self, identity: str, scale: Scale) -> float:
-        listed = self.catalogue.get(identity)
-        share = listed.weight / (listed.weight + CATALOGUE_HALF_AT) if listed else 0
-        return share * CATALOGUE_SHARE * scale.top_prior * scale.unit
+    def parts(self, identity: str, scale: Scale, searched: "Searched | None") -> dict[str, float]:
+        """That add up to the score."""
+        parts = {}
+        if imported := self.imported.get(identity):
+            parts["imported weight"] = imported.weight
+        if listed := self.catalogue.get(identity):
+            share = listed.weight / (listed.weight + CATALOGUE_HALF_AT)
+            parts["catalogue"] = share * CATALOGUE_SHARE * scale.top_prior * scale.unit
+        if searched:
+            parts["searches"] = searched.score * scale.unit
+        if searched and searched.boost:
+            parts["trend"] = searched.boost * scale.unit
+        if identity in self.boosts:
+            parts["boost"] = sum(parts.values()) * (self.boosts[identity] - 1)
+        return parts
 
     def phrase(self, identity: str, scale: Scale, searched: "Searched | None") -> Phrase:
         imported, listed = self.imported.get(identity), self.catalogue.get(identity)
-        score = self.catalogue_prior(identity, scale) + (imported.weight if imported else 0)
-        trending = False
-        if searched:
-            score, trending = score + (searched.score + searched.boost) * scale.unit, searched.boost > 0
-        if given := imported or listed:
-            categories = given.categories or (listed.categories if listed else ())
-            source = "phrases" if imported else "catalogue"
-            return LearntPhrase(given.text, score, given.readings, categories, given.data, source, trending)
-        assert searched
+        given = imported or listed or Phrase(searched.text if searched else identity)
+        trusted = "searches" if searched and searched.trusted else "browsers"
         return LearntPhrase(
-            searched.text, score, source="searches" if searched.trusted else "browsers", trending=trending
+            self.spellings.get(identity, given.text),
+            sum(self.parts(identity, scale, searched).values()),
+            given.readings,
+            given.categories or (listed.categories if listed else ()),
+            given.data,
+            "phrases" if imported else "catalogue" if listed else trusted,
+            bool(searched and searched.boost),
         )
 
 

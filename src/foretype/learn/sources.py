@@ -9,8 +9,9 @@ from sqlalchemy import Connection
 from foretype.learn.clock import Clock, set_clock
 from foretype.learn.trends import Trends
 from foretype.settings import Settings
-from foretype.store import imports, products, revisions, traffic
+from foretype.store import imports, products, revisions, rules, traffic, verdicts
 from foretype.store.sketches import UNDATED
+from foretype.text import identity
 from foretype.times import day_of
 
 
@@ -33,6 +34,15 @@ class Sources:
     @property
     def searches(self) -> list[int]:
         return self.logs + self.events + self.browsers
+
+    def decisions(self) -> tuple[dict[str, bool], dict[str, float], dict[str, str]]:
+        """The owner's verdicts, boosts and spellings, each by identity."""
+        given = rules.read(self.connection, self.collection, "boost", "spell")
+        return (
+            verdicts.read(self.connection, self.collection),
+            {identity(rule.text): rule.factor for rule in given if rule.action == "boost"},
+            {identity(rule.text): rule.text for rule in given if rule.action == "spell"},
+        )
 
     def trusted_traffic(self) -> dict[int, float]:
         logged, sent = traffic.by_day(self.connection, self.logs), traffic.by_day(self.connection, self.events)

@@ -5,27 +5,32 @@ import re
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from time import perf_counter_ns
 
 from granian.rsgi import HTTPProtocol, Scope
 from msgspec.json import encode
 
-from foretype.index import Suggestion
 from foretype.public import pages
 from foretype.public._query import parse_query
 from foretype.public.cache import ReplyCache
 from foretype.public.errors import RequestError
 from foretype.public.events import Events
 from foretype.public.options import Options
+from foretype.publish.counters import CounterFiles, Counters
 from foretype.publish.follower import Follower
 from foretype.publish.repository import Repository
 from foretype.suggest import replies
+from foretype.suggest.pins import Listed
 from foretype.suggest.suggester import Suggester
 
 POLL_SECONDS = 0.25  # how late a worker can be to see a new manifest
 DEFAULT_LIMIT = 10
+# That one keystroke may spend on checking phrases against blocks that are newer than the base. A new base, which needs
+# no checking, follows a block within a minute or so.
+SCREENING_SECONDS = 0.003
 
 Headers = list[tuple[str, str]]
-Render = Callable[[str, Sequence[Suggestion]], bytes]
+Render = Callable[[str, Sequence[Listed]], bytes]
 
 _EVENTS = "/api/v1/events"
 _JSON = "application/json"
@@ -62,6 +67,7 @@ class PublicApp:
         }
         self._follower = Follower(Repository(options.data))
         self._events = Events(options)
+        self._counters, self._counter_files = Counters(), CounterFiles(options.data)
         self._view = View({}, None)
         self._stopping = threading.Event()
 
@@ -73,23 +79,31 @@ class PublicApp:
         self._stopping.set()
 
     async def __rsgi__(self, scope: Scope, protocol: HTTPProtocol) -> None:
-        path = scope.path
+        path, counters = scope.path, self._counters
         route = self._routes.get(path)
         try:
             if route is None or scope.method not in ("GET", "HEAD"):
                 status, headers, body = await self._other(scope, protocol)
             else:
-                view, query = self._view, scope.query_string
+                started = perf_counter_ns()
+                view, request = self._view, (path, scope.query_string)
                 status, headers = 200, route[1]
-                if view.cache is None:
-                    body = self._suggest(view, query, route[0])
-                elif (cached := view.cache.get((path, query))) is None:
-                    body = self._suggest(view, query, route[0])
-                    view.cache.put((path, query), body)
+                if view.cache is not None and (cached := view.cache.get(request)):
+                    body, match = cached
+                    counters.cache_hits += 1
                 else:
-                    body = cached
+                    body, match, whole = self._suggest(view, request[1], route[0])
+                    if not whole:
+                        headers = self._uncached(headers[0][1])
+                    elif view.cache is not None:
+                        view.cache.put(request, (body, match))
+                elapsed = perf_counter_ns() - started
+                counters.by_match[match] += 1
+                counters.by_bit_length[elapsed.bit_length()] += 1
+                counters.nanoseconds += elapsed
         except RequestError as error:
             status, headers, body = error.status, self._uncached(_JSON), encode({"error": error.cause})
+            counters.errors += 1
             if status == 429:
                 headers.append(("retry-after", "60"))
             if status == 405:
@@ -98,7 +112,8 @@ class PublicApp:
             headers = [*headers, ("access-control-allow-origin", origin)]
         protocol.response_bytes(status, headers, body)
 
-    def _suggest(self, view: View, query: str, render: Render) -> bytes:
+    def _suggest(self, view: View, query: str, render: Render) -> tuple[bytes, str, bool]:
+        """The body, the tier of its first suggestion, and whether the list is whole."""
         fields = _fields(query)
         typed = fields.get("q", "")
         suggester = view.suggesters.get(fields.get("collection") or self._options.collection)
@@ -106,7 +121,8 @@ class PublicApp:
             suggester = view.suggesters[self._collection(view, fields)]
         given = fields.get("limit") or fields.get("k")
         limit = self._limit(given) if given else self._default_limit
-        return render(typed, suggester.suggest(typed, limit, fields.get("category")))
+        found = suggester.suggest(typed, limit, fields.get("category"))
+        return render(typed, found), found[0].match if found else "none", not suggester.was_cut_short
 
     def _limit(self, given: str) -> int:
         number = _WHOLE_NUMBER.fullmatch(given[:64])
@@ -124,7 +140,14 @@ class PublicApp:
 
     async def _other(self, scope: Scope, protocol: HTTPProtocol) -> tuple[int, Headers, bytes]:
         path = scope.path
-        if path not in self._routes and path not in ("/", "/healthz", "/readyz", "/opensearch.xml", _EVENTS):
+        if path not in self._routes and path not in (
+            "/",
+            "/healthz",
+            "/readyz",
+            "/opensearch.xml",
+            "/openapi.json",
+            _EVENTS,
+        ):
             raise RequestError(404, "There is no such route. Suggestions are at /api/v1/autocomplete?q=.")
         if scope.method == "OPTIONS":
             allowed = [("access-control-allow-methods", "GET, POST"), ("access-control-allow-headers", "content-type")]
@@ -137,6 +160,8 @@ class PublicApp:
             return status, self._uncached(_JSON), body
         if path == "/healthz":
             return 200, self._uncached(_JSON), b'{"status":"ok"}'
+        if path == "/openapi.json":
+            return 200, self._uncached(_JSON), pages.openapi()
         if path == "/":
             return 200, [*self._uncached("text/html; charset=utf-8"), *pages.DEMO_HEADERS], pages.demo()
 
@@ -156,16 +181,19 @@ class PublicApp:
         while not self._stopping.wait(POLL_SECONDS):
             try:
                 self._catch_up()
+                self._counter_files.save(self._counters)
             except Exception:  # whatever it was, a worker that stops following would serve stale lists for ever
                 log.exception("Could not read the repository.")
 
     def _catch_up(self) -> None:
-        if self._follower.poll():
-            options = self._options
-            self._view = View(
-                {name: Suggester(served, options.min_chars) for name, served in self._follower.served.items()},
-                ReplyCache(options.reply_cache_mb << 20) if options.reply_cache_mb else None,
-            )
+        self._follower.poll()
+        options, before, suggesters = self._options, self._view.suggesters, {}
+        for name, served in self._follower.served.items():
+            earlier = before.get(name)
+            current = earlier if earlier and earlier.is_current(served) else None
+            suggesters[name] = current or Suggester(served, options.min_chars, SCREENING_SECONDS, earlier)
+        if suggesters != before:
+            self._view = View(suggesters, ReplyCache(options.reply_cache_mb << 20) if options.reply_cache_mb else None)
 
 
 def _methods(path: str) -> tuple[str, ...]:

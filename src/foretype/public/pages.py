@@ -1,4 +1,4 @@
-"""The public port's documents: the page to type in, and the description that browsers install."""
+"""The public port's documents: the page to type in, the API's description, and the one that browsers install."""
 
 from functools import cache
 from html import escape
@@ -15,6 +15,11 @@ DEMO_HEADERS = [
 @cache
 def demo() -> bytes:
     return files(__package__).joinpath("demo.html").read_bytes()
+
+
+@cache
+def openapi() -> bytes:
+    return files(__package__).joinpath("openapi.json").read_bytes()
 
 
 def opensearch(address: str, collection: str, search_url: str) -> bytes:

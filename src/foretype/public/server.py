@@ -11,18 +11,11 @@ from granian.constants import HTTPModes, Interfaces, Loops
 from granian.log import LogLevels
 from granian.server import Server
 
+from foretype import logs
 from foretype.errors import ForetypeError
 from foretype.processes import STOP_SECONDS, stop_with_parent
 
 MAX_CONNECTIONS = 16_384  # for each worker. granian counts idle ones too, and browsers keep theirs open.
-
-_LOGGING = {
-    "loggers": {
-        "_granian": {"handlers": ["console"], "propagate": False},
-        "foretype": {"handlers": ["console"], "level": "INFO", "propagate": False},
-    },
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "generic", "stream": "ext://sys.stderr"}},
-}
 
 
 def check_port(host: str, port: int, option: str = "--port") -> None:
@@ -51,7 +44,7 @@ def run(make_app: Callable[[], Any], host: str, port: int, workers: int) -> None
         respawn_failed_workers=True,
         workers_kill_timeout=STOP_SECONDS,
         log_level=LogLevels.error,
-        log_dictconfig=_LOGGING,
+        log_dictconfig=logs.CONFIGURATION,
     )
     server.serve(target_loader=partial(_load, make_app), wrap_loader=False)
 

@@ -2,13 +2,14 @@
 
 import logging
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from foretype.errors import ForetypeError
 from foretype.index import Index
 from foretype.publish.access import Access
-from foretype.publish.manifest import Fresh, Manifest, Snapshot
+from foretype.publish.manifest import Fresh, Manifest, Rules, Snapshot
 from foretype.publish.repository import Repository
+from foretype.rules.rule import RuleSet
 
 RETRY_SECONDS = 10  # between tries at a file that failed: each reads all of it
 
@@ -21,6 +22,8 @@ class Served:
     base: Index
     fresh_entry: Fresh | None = None
     fresh: Index | None = None
+    rules_entry: Rules | None = None
+    rules: RuleSet = field(default_factory=RuleSet, compare=False)
 
 
 def open_served(repository: Repository, collection: str) -> Served | None:
@@ -29,7 +32,8 @@ def open_served(repository: Repository, collection: str) -> Served | None:
     if manifest.served is None:
         return None
     fresh = repository.open(collection, manifest.fresh) if manifest.fresh else None
-    return Served(manifest.served, repository.open(collection, manifest.served), manifest.fresh, fresh)
+    base, rules = repository.open(collection, manifest.served), repository.open_rules(collection, manifest.rules)
+    return Served(manifest.served, base, manifest.fresh, fresh, manifest.rules, rules)
 
 
 class Follower:
@@ -40,23 +44,28 @@ class Follower:
         self._failed_at: dict[str, float] = {}  # by file
         self._complaints: dict[str, str] = {}  # the last logged, by collection
 
-    def poll(self) -> bool:
-        """Catch up, and say whether any list may have changed. A collection that can't be read stays as it was."""
-        changed = False
+    def poll(self) -> None:
+        """Catch up. A collection that can't be read stays as it was."""
         for collection in self._repository.collections():
             try:
-                served = self._follow(collection, self._repository.manifest(collection))
+                manifest, current = self._repository.manifest(collection), self.served.get(collection)
+                # New rules hold even over an old snapshot; but nothing new is served without its rules.
+                same_rules = current and current.rules_entry == manifest.rules
+                rules = (
+                    current.rules if current and same_rules else self._repository.open_rules(collection, manifest.rules)
+                )
+                served = self._follow(collection, manifest)
+                served = served and replace(served, rules_entry=manifest.rules, rules=rules)
             except (ForetypeError, OSError) as error:
                 self._complain(collection, error)
                 continue
             if served and served != self.served.get(collection):
-                self.served[collection], changed = served, True
+                self.served[collection] = served
         try:
             self.access = self._repository.access()
         except (ForetypeError, OSError) as error:
             self.access = Access()
             self._complain("", error)
-        return changed
 
     def _follow(self, collection: str, manifest: Manifest) -> Served | None:
         wanted, current = manifest.served, self.served.get(collection)

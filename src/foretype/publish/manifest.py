@@ -20,6 +20,7 @@ class Snapshot(msgspec.Struct, frozen=True):
     revision: int  # of the store, when it was read
     created: float
     cause: str
+    rules: str  # the digest of the blocks that it was built under
 
 
 class Fresh(msgspec.Struct, frozen=True):
@@ -30,17 +31,33 @@ class Fresh(msgspec.Struct, frozen=True):
     phrases: int
     revision: int
     created: float
+    rules: str
+
+
+class Rules(msgspec.Struct, frozen=True):
+    file: str
+    checksum: int
+    stamp: str  # of the stored rules that it was made from
+    digest: str
 
 
 class Manifest(msgspec.Struct, frozen=True):
     format: int = FORMAT
     base: int | None = None  # the version of the snapshot that is served
     fresh: Fresh | None = None  # built over that snapshot, and no other
+    rules: Rules | None = None  # no part of any snapshot, so a rollback leaves them in force
     held: bool = False  # by a rollback to that version: only `build` moves it on
     snapshots: tuple[Snapshot, ...] = ()  # oldest first
 
     def snapshot(self, version: int | None) -> Snapshot | None:
         return next((snapshot for snapshot in self.snapshots if snapshot.version == version), None)
+
+    @property
+    def withheld(self) -> Snapshot | None:
+        """A scheduled build that lost too many phrases to be served unasked."""
+        return (
+            self.snapshots[-1] if self.snapshots and not self.held and self.snapshots[-1].version != self.base else None
+        )
 
     @property
     def served(self) -> Snapshot | None:

@@ -2,11 +2,12 @@
 
 published/access.json                   the hashes of the keys
 published/COLLECTION/manifest.json      replaced whole, under a lock
-published/COLLECTION/NAME.idx, .fresh   written once, under a name that is never used again
+published/COLLECTION/NAME.*             a base, a fresh index or rules: written once, under a name never used again
 """
 
 import secrets
 import time
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -18,13 +19,14 @@ from foretype.files import PARTIAL_SUFFIX, locked, replacing
 from foretype.index import Index
 from foretype.publish import manifest as manifests
 from foretype.publish.access import Access
-from foretype.publish.manifest import DamagedManifestError, Fresh, Manifest, Snapshot
+from foretype.publish.manifest import DamagedManifestError, Fresh, Manifest, Rules, Snapshot
+from foretype.rules.rule import RuleSet
 
-BASE, FRESH = ".idx", ".fresh"
+BASE, FRESH, RULES = ".idx", ".fresh", ".rules"
 ACCESS = "access.json"
 MANIFEST = "manifest.json"
 ORPHANED_AFTER_SECONDS = 3600  # a file that no manifest has named for this long was left by a killed command
-FRESH_KEPT_SECONDS = 20  # after it was written, for readers that have read the manifest and not yet the file
+REPLACED_KEPT_SECONDS = 20  # after it was written, for readers that have read the manifest and not yet the file
 
 
 class Repository:
@@ -73,6 +75,29 @@ class Repository:
         path.chmod(path.stat().st_mode & 0o444)  # writing to a mapped file would reach its readers unchecked
         return path.name
 
+    def open_rules(self, collection: str, entry: Rules | None) -> RuleSet:
+        if entry is None:
+            return RuleSet()
+        path = self.folder / collection / entry.file
+        with suppress(FileNotFoundError):
+            if zlib.crc32(content := path.read_bytes()) == entry.checksum:
+                return msgspec.msgpack.decode(content, type=RuleSet)
+        raise DamagedIndexError(f"Can't open the rules, {path}: the file is missing or damaged.")
+
+    def add_rules(self, collection: str, rules: RuleSet) -> tuple[str, int]:
+        """The file's name and checksum."""
+        name, content = secrets.token_hex(8) + RULES, msgspec.msgpack.encode(rules)
+        with replacing(self.folder / collection / name) as file:
+            file.write(content)
+        return name, zlib.crc32(content)
+
+    def newest_revision(self, collection: str) -> int:
+        """Of all that has been published."""
+        with suppress(DamagedManifestError):
+            manifest = self.manifest(collection)
+            return max((each.revision for each in (*manifest.snapshots, manifest.fresh) if each), default=0)
+        return 0
+
     def discard(self, collection: str, file: str) -> None:
         (self.folder / collection / file).unlink(missing_ok=True)
 
@@ -93,7 +118,12 @@ class Repository:
         return after
 
     def _prune(self, folder: Path, named_before: set[str], named: set[str]) -> None:
-        kept_for = {BASE: ORPHANED_AFTER_SECONDS, PARTIAL_SUFFIX: ORPHANED_AFTER_SECONDS, FRESH: FRESH_KEPT_SECONDS}
+        kept_for = {
+            BASE: ORPHANED_AFTER_SECONDS,
+            PARTIAL_SUFFIX: ORPHANED_AFTER_SECONDS,
+            FRESH: REPLACED_KEPT_SECONDS,
+            RULES: REPLACED_KEPT_SECONDS,
+        }
         for path in folder.iterdir():
             with suppress(OSError):  # it is published already; the next change tries again
                 if path.suffix in kept_for and path.name not in named:
@@ -103,4 +133,4 @@ class Repository:
 
 
 def _files(manifest: Manifest) -> set[str]:
-    return {each.file for each in (*manifest.snapshots, manifest.fresh) if each}
+    return {each.file for each in (*manifest.snapshots, manifest.fresh, manifest.rules) if each}

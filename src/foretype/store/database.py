@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -29,7 +29,10 @@ class Store:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.path = folder / FILE_NAME
-        self._engine = create_engine(URL.create("sqlite", database=str(self.path)), creator=self._connect)
+        self._turnstile = folder / f"{FILE_NAME}.queue"
+        self._engine = create_engine(
+            URL.create("sqlite", database=str(self.path)), creator=self._connect, hide_parameters=True, max_overflow=-1
+        )
         with locked(folder / f"{FILE_NAME}.lock"):
             self._migrate()
 
@@ -69,7 +72,9 @@ class Store:
     def _transaction(self, begin: str) -> Iterator[Connection]:
         try:
             with self._engine.begin() as connection:
-                connection.exec_driver_sql(begin)
+                # Writers queue here, so one that writes batch after batch lets a block in between two of them.
+                with locked(self._turnstile) if "IMMEDIATE" in begin else nullcontext():
+                    connection.exec_driver_sql(begin)
                 yield connection
         except (DBAPIError, sqlite3.Error) as error:
             cause = error.orig if isinstance(error, DBAPIError) else error

@@ -89,15 +89,12 @@ def change_staged(connection: Connection, import_id: int, **values: Any) -> None
         raise ForetypeError("This import was paused for so long that it was cleared away. Run it again.")
 
 
-def switch_on(store: Store, collection: str, import_id: int, kinds: Sequence[Kind]) -> None:
+def switch_on(connection: Connection, collection: str, import_id: int, kinds: Sequence[Kind]) -> None:
     """An import that names no language keeps the collection's."""
-    with store.writing() as connection:
-        earlier = history(connection, collection)
-        language = func.coalesce(imports.c.language, earlier[-1].language if earlier else None)
-        revision = revisions.advance(connection, collection, base=True, products="products" in kinds)
-        change_staged(
-            connection, import_id, state="active", revision=revision, language=language, kinds=" ".join(kinds)
-        )
+    earlier = history(connection, collection)
+    language = func.coalesce(imports.c.language, earlier[-1].language if earlier else None)
+    revision = revisions.advance(connection, collection, base=True, products="products" in kinds)
+    change_staged(connection, import_id, state="active", revision=revision, language=language, kinds=" ".join(kinds))
 
 
 def drop(store: Store, collection: str, import_id: int) -> None:
@@ -108,14 +105,13 @@ def drop(store: Store, collection: str, import_id: int) -> None:
         change(connection, import_id, state="dropped")
 
 
-def undo_last(store: Store, collection: str) -> Import | None:
-    with store.writing() as connection:
-        switched_on = history(connection, collection)
-        if not switched_on or switched_on[-1].state != "active":
-            return None
-        change(connection, switched_on[-1].id, state="dropped")
-        revisions.advance(connection, collection, base=True, products="products" in switched_on[-1].kinds)
-        return switched_on[-1]
+def undo_last(connection: Connection, collection: str) -> Import | None:
+    switched_on = history(connection, collection)
+    if not switched_on or switched_on[-1].state != "active":
+        return None
+    change(connection, switched_on[-1].id, state="dropped")
+    revisions.advance(connection, collection, base=True, products="products" in switched_on[-1].kinds)
+    return switched_on[-1]
 
 
 def _select(connection: Connection, collection: str, *states: str) -> list[Import]:

@@ -25,9 +25,11 @@ def current(connection: Connection, collection: str) -> Revisions:
     return Revisions(*row[1:]) if row else Revisions()
 
 
-def advance(connection: Connection, collection: str, *, base: bool = False, products: bool = False) -> int:
+def advance(
+    connection: Connection, collection: str, *, base: bool = False, products: bool = False, at_least: int = 0
+) -> int:
     before = current(connection, collection)
-    now = before.latest + 1
+    now = max(before.latest + 1, at_least)
     upsert_rows(
         connection, collections, [(collection, now, now if base else before.base, now if products else before.products)]
     )

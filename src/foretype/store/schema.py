@@ -137,3 +137,43 @@ keys = Table(
     Column("scope", Text, nullable=False),
     Column("created", Double, nullable=False),
 )
+
+rules = Table(
+    "rules",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("collection", Text, nullable=False),  # or * for all
+    Column("action", Text, nullable=False),
+    Column("rule", Text, nullable=False),  # JSON
+    Index("rules_by_collection", "collection", "action"),
+    sqlite_autoincrement=True,
+)
+
+classified = Table(
+    "classified",
+    metadata,
+    Column("classifier", Text, primary_key=True),
+    Column("identity", Text, primary_key=True),
+    Column("reason", Text),  # NULL if it passed
+    sqlite_with_rowid=False,
+)
+
+flagged = Table(
+    "flagged",
+    metadata,
+    Column("collection", Text, primary_key=True),
+    Column("identity", Text, primary_key=True),
+    Column("text", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("time", Double, nullable=False),
+    Column("who", Text, nullable=False),
+    Column("collection", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("detail", Text, nullable=False),
+)

@@ -5,31 +5,31 @@ from typing import Any
 
 from msgspec.json import encode
 
-from foretype.index import Suggestion
+from foretype.suggest.pins import Listed
 
 
-def texts_with_query(typed: str, found: Sequence[Suggestion]) -> bytes:
+def texts_with_query(typed: str, found: Sequence[Listed]) -> bytes:
     return encode({"query": typed, "suggestions": [suggestion.text for suggestion in found]})
 
 
-def bare_texts(typed: str, found: Sequence[Suggestion]) -> bytes:
+def bare_texts(typed: str, found: Sequence[Listed]) -> bytes:
     return encode([suggestion.text for suggestion in found])
 
 
-def opensearch(typed: str, found: Sequence[Suggestion]) -> bytes:
+def opensearch(typed: str, found: Sequence[Listed]) -> bytes:
     return encode([typed, [suggestion.text for suggestion in found]])
 
 
-def detailed(typed: str, found: Sequence[Suggestion]) -> bytes:
+def detailed(typed: str, found: Sequence[Listed]) -> bytes:
     """Without scores, which would tell a competitor what sells."""
     return encode({"query": typed, "suggestions": [_details(suggestion) for suggestion in found]})
 
 
-def detailed_with_scores(typed: str, found: Sequence[Suggestion]) -> bytes:
+def detailed_with_scores(typed: str, found: Sequence[Listed]) -> bytes:
     return encode({"query": typed, "suggestions": [_details(each) | {"score": each.score} for each in found]})
 
 
-def _details(suggestion: Suggestion) -> dict[str, Any]:
+def _details(suggestion: Listed) -> dict[str, Any]:
     return {
         "text": suggestion.text,
         "match": suggestion.match,

@@ -13,6 +13,7 @@ from pypinyin.phrases_dict import phrases_dict
 from pypinyin.seg.simpleseg import seg
 
 from foretype.text import key
+from foretype.text.han import simplified_forms
 from foretype.text.languages import Aligned, Reader, Reading, Spelling, vary
 
 MAX_READINGS = 4  # of one phrase, besides the owner's; each can bring a row of initials too
@@ -26,7 +27,7 @@ _HAN = re.compile("[\u3007\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0003ffff]+")
 
 class DictionaryReader(Reader):
     def __init__(self) -> None:
-        self.variants = _simplified_forms()
+        self.variants = simplified_forms()
         self._simplifier = OpenCC("t2s")
         self._met: set[tuple[str, str]] = set()
 
@@ -100,16 +101,3 @@ def _shares() -> dict[str, dict[str, float]]:
         character: {syllable: count / seen.total() for syllable, count in seen.most_common()}
         for character, seen in counts.items()
     }
-
-
-@cache
-def _simplified_forms() -> dict[int, int]:
-    characters = [chr(code) for code in range(0x3400, 0xA000)]
-    found: dict[int, int] = {}
-    for standard in ("t2s", "tw2s", "hk2s"):
-        forms = OpenCC(standard).convert("\n".join(characters)).split("\n")
-        for old, new in zip(characters, forms, strict=True):
-            # To Taiwan's table 么 is a variant of 幺, but on the mainland it is a character of its own.
-            if old != new and len(new) == 1 and (standard == "t2s" or not old.encode("gb2312", "ignore")):
-                found.setdefault(ord(old), ord(new))
-    return {old: found.get(new, new) for old, new in found.items()}

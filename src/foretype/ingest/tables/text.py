@@ -19,7 +19,7 @@ def chunks(path: Path, encoding: str) -> Iterator[str]:
     """The file's text. A byte order mark overrides `encoding`, as it does in a browser."""
     try:
         "".encode(encoding)
-    except LookupError:
+    except (LookupError, ValueError):
         raise ForetypeError(f"--encoding can't be {encoding!r}. Use a name such as utf-8 or windows-1252.") from None
     line = 1
     with open_bytes(path) as file:

@@ -116,3 +116,35 @@ def upgrade() -> None:
         Column("scope", Text, nullable=False),
         Column("created", Double, nullable=False),
     )
+    op.create_table(
+        "rules",
+        Column("id", Integer, primary_key=True),
+        Column("collection", Text, nullable=False),
+        Column("action", Text, nullable=False),
+        Column("rule", Text, nullable=False),
+        Index("rules_by_collection", "collection", "action"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "classified",
+        Column("classifier", Text, primary_key=True),
+        Column("identity", Text, primary_key=True),
+        Column("reason", Text),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "flagged",
+        Column("collection", Text, primary_key=True),
+        Column("identity", Text, primary_key=True),
+        Column("text", Text, nullable=False),
+        Column("reason", Text, nullable=False),
+    )
+    op.create_table(
+        "audit",
+        Column("id", Integer, primary_key=True),
+        Column("time", Double, nullable=False),
+        Column("who", Text, nullable=False),
+        Column("collection", Text, nullable=False),
+        Column("action", Text, nullable=False),
+        Column("detail", Text, nullable=False),
+    )

@@ -1,0 +1,96 @@
+"""What rules cost a worker, and how soon a block is in force, under load."""
+
+import random
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+from shutil import copytree
+from statistics import median
+
+import harness
+import httpx
+import serving
+
+RULES = 10_000
+ROUNDS = 5
+
+
+def foretype(data: Path, *words: object) -> None:
+    subprocess.run([*harness.FORETYPE, *map(str, words), "--data", data], check=True, stdout=subprocess.DEVNULL)
+
+
+def reader(stack: ExitStack, data: Path, workers: int = 1) -> int:
+    command = [*harness.FORETYPE, "serve", "--only", "read", "--data", data, "--workers", workers, "--port"]
+    return serving.start(stack, command, reply_cache_mb=0)
+
+
+def until_blocked(data: Path, port: int, word: str) -> float:
+    """From the start of the command until 20 new connections in a row are given no phrase with the word."""
+    start = clean_since = time.perf_counter()
+    with ThreadPoolExecutor(1) as pool, httpx.Client(trust_env=False, headers={"connection": "close"}) as http:
+        command, clean = pool.submit(foretype, data, "block", word), 0
+        while clean < 20 or not command.done():
+            found = http.get(f"http://127.0.0.1:{port}/autocomplete", params={"q": word + " "}).json()
+            if any(word in text.split() for text in found):
+                clean, clean_since = 0, time.perf_counter()
+            clean += 1
+            time.sleep(0.01)
+    return clean_since - start
+
+
+def main() -> None:
+    corpus = harness.arguments(__doc__).parse_args().corpus
+    texts, rng = [text for text, _ in harness.phrases(corpus)], random.Random(1)
+    common = [word for word, _ in Counter(word for text in texts[:200_000] for word in text.split()).most_common()]
+    # Like real lists: mostly terms that the shop doesn't have, and some that it does.
+    terms = {
+        *rng.sample(common[2000:], RULES // 20),
+        *rng.sample([text for text in texts if text.count(" ") == 2], RULES // 20),
+    }
+    while len(terms) < RULES:
+        terms.add(" ".join("".join(rng.choices("abcdeghiklmnopqrstuvy", k=6)) for _ in range(rng.randint(1, 2))))
+
+    with tempfile.TemporaryDirectory() as folder:
+        plain, screening, rebuilt = (Path(folder, name) for name in ("plain", "screening", "rebuilt"))
+        Path(folder, "terms").write_text("\n".join(sorted(terms)), encoding="utf-8")
+        targets = serving.write_targets(harness.trace(corpus, "tail"), Path(folder, "targets"))
+        foretype(plain, "import", corpus)
+        foretype(copytree(plain, screening), "block", "--file", Path(folder, "terms"))
+        foretype(copytree(screening, rebuilt), "build")
+        with ExitStack() as stack:
+            ports = [reader(stack, data) for data in (plain, screening, rebuilt)]
+            rounds = [[serving.load(port, targets)["rate"] for port in ports] for _ in range(ROUNDS)]
+        table = [
+            [f"{RULES:,} blocks, against none: the first 5 s", f"{rounds[0][1] / rounds[0][0]:.0%}"],
+            [
+                f"{RULES:,} blocks, against none: from 15 s on",
+                f"{median(each[1] / each[0] for each in rounds[3:]):.0%}",
+            ],
+            [
+                f"{RULES:,} blocks, against none: once the base is rebuilt",
+                f"{median(each[2] / each[0] for each in rounds):.0%}",
+            ],
+        ]
+        with ExitStack() as stack, ThreadPoolExecutor(1) as pool:
+            port = reader(stack, plain)
+            foretype(plain, "block", common[0])
+            time.sleep(0.3)
+            table.append(
+                [f"p99 in the 10 s after blocking `{common[0]}`, ms", f"{serving.load(port, targets, 10)['p99']:.1f}"]
+            )
+            port = reader(stack, rebuilt, workers=2)
+            loaded = pool.submit(serving.load, port, targets, 12)
+            waits = [until_blocked(rebuilt, port, word) for word in common[1:4]]
+            loaded.result()
+            table.append(
+                ["From starting `foretype block` to in force on 2 loaded workers, worst of 3, s", f"{max(waits):.1f}"]
+            )
+    harness.print_table(["Measure", "Result"], table)
+
+
+if __name__ == "__main__":
+    main()

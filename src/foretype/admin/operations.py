@@ -1,0 +1,93 @@
+"""Looking at a collection, and choosing what it serves."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from foretype.admin.context import AnyCollection, Collection
+from foretype.control import importing, snapshots, status, verify
+from foretype.errors import ForetypeError
+from foretype.publish.follower import open_served
+from foretype.publish.manifest import Manifest
+from foretype.store import audit
+from foretype.suggest import replies
+from foretype.suggest.suggester import Suggester
+
+router = APIRouter(prefix="/api/v1", tags=["operations"])
+
+
+@dataclass
+class SnapshotEntry:
+    version: int
+    created: float
+    phrases: int
+    size: int
+    cause: str
+
+
+@dataclass
+class Snapshots:
+    served: int | None
+    held: bool
+    snapshots: list[SnapshotEntry]
+
+    @classmethod
+    def of(cls, manifest: Manifest) -> "Snapshots":
+        entries = [SnapshotEntry(s.version, s.created, s.phrases, s.size, s.cause) for s in manifest.snapshots[::-1]]
+        return cls(manifest.base, manifest.held, entries)
+
+
+@router.get("/collections")
+def list_collections(workspace: AnyCollection) -> list[str]:
+    return workspace.repository.collections()
+
+
+@router.get("/status")
+def get_status(workspace: Collection) -> status.Status:
+    return status.status(workspace)
+
+
+@router.get("/suggest")
+def suggest(
+    workspace: Collection, q: str = "", limit: Annotated[int, Query(ge=1, le=1000)] = 10, category: str | None = None
+) -> Response:
+    """As on the public port, with scores."""
+    served = open_served(workspace.repository, workspace.collection)
+    if served is None:
+        raise ForetypeError("Nothing is published for this collection yet.")
+    found = Suggester(served, workspace.settings.min_chars).suggest(q, limit, category)
+    return Response(replies.detailed_with_scores(q, found), media_type="application/json")
+
+
+@router.get("/snapshots")
+def list_snapshots(workspace: Collection) -> Snapshots:
+    return Snapshots.of(workspace.repository.manifest(workspace.collection))
+
+
+@router.post("/build")
+def build(workspace: Collection) -> Snapshots:
+    return Snapshots.of(snapshots.build_now(workspace).manifest)
+
+
+@router.post("/rollback")
+def rollback(workspace: Collection, version: int | None = None) -> Snapshots:
+    """Undo the last import or, with a version, serve that snapshot and hold it until the next build."""
+    return Snapshots.of(
+        importing.undo_import(workspace)[1].manifest if version is None else snapshots.hold(workspace, version)
+    )
+
+
+@router.get("/verify")
+def check(workspace: Collection) -> list[verify.Finding]:
+    return list(verify.verify(workspace))
+
+
+@router.get("/audit")
+def read_audit_log(
+    workspace: AnyCollection,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    before: Annotated[int | None, Query(ge=1, le=2**62, description="An id, to page back from.")] = None,
+) -> list[audit.Entry]:
+    with workspace.store.reading() as connection:
+        return audit.latest(connection, limit, before)

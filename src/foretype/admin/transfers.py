@@ -1,0 +1,129 @@
+"""Routes that take or give a file. A file is sent as the whole body."""
+
+import shutil
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Query, Request
+from fastapi.responses import FileResponse
+from starlette.background import BackgroundTask
+
+from foretype.admin.context import AnyCollection, Collection
+from foretype.control import backup, evaluation, export, importing
+from foretype.control.workspace import Workspace
+from foretype.errors import ForetypeError
+from foretype.store.imports import Kind
+
+UPLOAD_PATHS = ("/api/v1/imports", "/api/v1/eval", "/api/v1/restore")
+
+router = APIRouter(prefix="/api/v1", tags=["files"])
+
+_FILE_BODY: dict[str, Any] = {
+    "requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+}
+
+
+async def _upload(
+    request: Request,
+    workspace: AnyCollection,
+    filename: Annotated[str, Query(max_length=80, description="Its extension says how to read it.")] = "upload",
+) -> AsyncIterator[Path]:
+    name = "".join(char if char.isalnum() or char in " .-" else "_" for char in filename[-60:]).lstrip(".") or "upload"
+    with TemporaryDirectory(dir=workspace.settings.data, prefix="upload-") as folder:
+        with Path(folder, name).open("wb") as file:
+            async for chunk in request.stream():
+                file.write(chunk)
+        try:
+            yield Path(folder, name)
+        except ForetypeError as error:  # the sender knows the file by its name alone
+            error.args = (str(error).replace(f"{folder}/", ""),)
+            raise
+
+
+def _options(
+    kind: Kind | None = None,
+    language: str | None = None,
+    replace: bool = False,
+    column: Annotated[list[str] | None, Query(description="ROLE=NAME, as in text=Keyword.")] = None,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    decimal: str | None = None,
+    date_format: str | None = None,
+    sheet: str | None = None,
+    source: str = "",
+) -> importing.ImportOptions:
+    rest = {"kind": kind, "replace": replace, "format": format, "encoding": encoding, "sheet": sheet, "source": source}
+    return importing.import_options(language, column, decimal, date_format, **rest)
+
+
+Upload = Annotated[Path, Depends(_upload)]
+Options = Annotated[importing.ImportOptions, Depends(_options)]
+
+
+@dataclass
+class ImportSummary:
+    kind: str
+    rows: int
+    columns: dict[str, str]
+    ignored_columns: list[str]
+    skipped: dict[str, int]
+    held_back: dict[str, int]
+    snapshot: int | None
+    warning: str | None
+
+
+@router.post("/imports", openapi_extra=_FILE_BODY)
+def import_file(workspace: AnyCollection, options: Options, file: Upload) -> ImportSummary:
+    """Returns once the import is published. It may start a new collection."""
+    imported = importing.import_files(workspace, [file], options)
+    [report], built = imported.reports, imported.built
+    held_back = {str(standing): count for standing, count in built.held_back.items()}
+    return ImportSummary(
+        report.kind,
+        report.used,
+        report.columns,
+        report.ignored,
+        dict(report.skipped),
+        held_back,
+        built.manifest.base,
+        built.warning,
+    )
+
+
+@router.post("/eval", openapi_extra=_FILE_BODY)
+def evaluate(
+    workspace: AnyCollection, options: Options, file: Upload, test_from: date | None = None
+) -> evaluation.Evaluation:
+    return evaluation.evaluate([file], options, test_from, workspace.settings, workspace.progress)
+
+
+@router.get("/export")
+def export_phrases(workspace: Collection, format: Literal["csv", "tsv", "jsonl"] = "csv") -> FileResponse:
+    return _download(
+        f"{workspace.collection}.{format}", workspace, lambda path: export.export_file(workspace, path, format)
+    )
+
+
+@router.post("/backup")
+def take_backup(workspace: AnyCollection) -> FileResponse:
+    return _download("foretype-backup.zip", workspace, lambda path: backup.backup(workspace, path))
+
+
+@router.post("/restore", openapi_extra=_FILE_BODY)
+def restore_backup(workspace: AnyCollection, file: Upload, replace: bool = False) -> list[str]:
+    """Replaces everything, keys too. Returns the collections."""
+    return backup.restore(workspace, file, replace_existing=replace)
+
+
+def _download(name: str, workspace: Workspace, write: Callable[[Path], object]) -> FileResponse:
+    folder = mkdtemp(dir=workspace.settings.data, prefix="download-")
+    try:
+        write(Path(folder, name))
+    except BaseException:
+        shutil.rmtree(folder)
+        raise
+    return FileResponse(Path(folder, name), filename=name, background=BackgroundTask(shutil.rmtree, folder))

@@ -1,0 +1,35 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from foretype.cli import options
+
+
+def backup(
+    file: Annotated[Path, typer.Argument(help="The zip file to write.")],
+    data: options.Data = None,
+    collection: options.Collection = None,
+) -> None:
+    """Save the whole store, every collection included. A server may be running."""
+    from foretype.control import backup
+
+    with options.workspace(data, collection, any_collection=True) as workspace:
+        backup.backup(workspace, file)
+    print(f"Wrote {file}. It holds searches and the key of their hashes: keep it private.")
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file that `backup` wrote.")],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Lose what the data folder holds now, rules included.")
+    ] = False,
+    data: options.Data = None,
+    collection: options.Collection = None,
+) -> None:
+    """Restore a backup, and publish every collection in it."""
+    from foretype.control import backup
+
+    with options.workspace(data, collection, create=True) as workspace:
+        restored = backup.restore(workspace, file, replace_existing=replace)
+    print(f"Restored and published: {', '.join(restored) or 'nothing'}.")

@@ -1,0 +1,114 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from foretype.cli import options
+from foretype.cli.output import count, print_added, print_table
+from foretype.errors import ForetypeError
+
+if TYPE_CHECKING:
+    from foretype.rules.rule import Action, Mode, Rule
+
+PREVIEWED = 20
+
+Term = Annotated[str | None, typer.Argument(help="A word, or several.")]
+TermFile = Annotated[Path | None, typer.Option("--file", metavar="FILE", help="A list, with a term on each line.")]
+
+
+def block(
+    term: Term = None,
+    file: TermFile = None,
+    exact: Annotated[bool, typer.Option("--exact", help="Only the phrase that is just this.")] = False,
+    contains: Annotated[bool, typer.Option("--contains", help="Inside words too.")] = False,
+    regex: Annotated[bool, typer.Option("--regex", help="A pattern, in RE2's syntax.")] = False,
+    preview: Annotated[bool, typer.Option("--preview", help="Show what it would remove, and save nothing.")] = False,
+    everywhere: options.Everywhere = False,
+    encoding: options.Encoding = "utf-8",
+    data: options.Data = None,
+    collection: options.Collection = None,
+) -> None:
+    """Never suggest a phrase that has this term as whole words."""
+    from foretype.control import rules
+
+    if exact + contains + regex > 1:
+        raise ForetypeError("Give only one of --exact, --contains and --regex.")
+    given = rules_for(
+        "block", "exact" if exact else "contains" if contains else "regex" if regex else "word", term, file, encoding
+    )
+    with options.workspace(
+        data, collection, first_rules=not preview, any_collection=everywhere and not preview
+    ) as workspace:
+        if not preview:
+            print_added(rules.add(workspace, given, everywhere=everywhere), len(given))
+            return
+        found = rules.preview(workspace, given, PREVIEWED)
+    print(f"It would remove {count(found.total, 'phrase')} from {workspace.collection}. Nothing was saved.")
+    if found.removed:
+        print_table(["phrase", "score"], [(text, f"{score:.6g}") for text, score in found.removed])
+
+
+def allow(
+    term: Term = None,
+    file: TermFile = None,
+    everywhere: options.Everywhere = False,
+    encoding: options.Encoding = "utf-8",
+    data: options.Data = None,
+    collection: options.Collection = None,
+) -> None:
+    """Shield these words from every block that falls within them."""
+    from foretype.control import rules
+
+    given = rules_for("allow", "word", term, file, encoding)
+    with options.workspace(data, collection, first_rules=True, any_collection=everywhere) as workspace:
+        print_added(rules.add(workspace, given, everywhere=everywhere), len(given))
+
+
+def unblock(
+    term: Term = None,
+    file: TermFile = None,
+    everywhere: options.Everywhere = False,
+    encoding: options.Encoding = "utf-8",
+    data: options.Data = None,
+    collection: options.Collection = None,
+) -> None:
+    """Remove the blocks on a term, of any kind."""
+    from foretype.control import rules
+    from foretype.rules.rule import EVERY_COLLECTION
+    from foretype.text import identity
+
+    terms = {identity(text) for _, text in _terms(term, file, encoding)}
+
+    def is_on_term(rule: "Rule") -> bool:
+        return rule.action == "block" and identity(rule.text) in terms
+
+    with options.workspace(data, collection, any_collection=everywhere) as workspace:
+        gone = rules.remove(
+            workspace, lambda rule: is_on_term(rule) and (everywhere or rule.collection != EVERY_COLLECTION)
+        )
+        still = any(map(is_on_term, rules.listed(workspace)))
+    advice = "It is blocked in every collection: give --all-collections to lift that." if still else ""
+    if not gone:
+        raise ForetypeError(advice or "No block is on that term. `foretype rules` lists them.")
+    print(f"Removed {count(len(gone), 'block')}. {advice}".strip())
+
+
+def rules_for(action: "Action", mode: "Mode", term: str | None, file: Path | None, encoding: str) -> list["Rule"]:
+    from foretype.control.rules import checked
+    from foretype.rules.rule import Rule
+
+    found = []
+    for line, text in _terms(term, file, encoding):
+        try:
+            found.append(checked(Rule(action, text, mode=mode)))
+        except ForetypeError as error:
+            raise ForetypeError(f"{file}, line {line:,}: {error}" if line else str(error)) from None
+    return found
+
+
+def _terms(term: str | None, file: Path | None, encoding: str) -> list[tuple[int, str]]:
+    from foretype.control.rules import read_terms
+
+    if (term is None) == (file is None):
+        raise ForetypeError("Give either a term or --file.")
+    return read_terms(file, encoding) if file else [(0, term or "")]

@@ -1,0 +1,31 @@
+from typing import Annotated
+
+import typer
+
+from foretype.cli import options
+from foretype.cli.output import print_table
+from foretype.errors import ForetypeError
+
+
+def rules(
+    remove: Annotated[list[int] | None, typer.Option(metavar="ID", help="Remove this rule, of any kind.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    data: options.Data = None,
+    collection: options.Collection = None,
+) -> None:
+    """List the rules that hold for a collection, or remove some."""
+    from msgspec import json
+
+    from foretype.control import rules
+
+    with options.workspace(data, collection, any_collection=not collection) as workspace:
+        listed = rules.listed(workspace)
+        if unknown := set(remove or ()) - {rule.id for rule in listed}:
+            raise ForetypeError(f"There is no rule {min(unknown)} for this collection. `foretype rules` lists them.")
+        if remove:
+            for rule in rules.remove(workspace, lambda rule: rule.id in remove):
+                print(f"Removed rule {rule.id}: {rules.describe(rule)}.")
+        elif as_json:
+            typer.echo(json.encode(listed))
+        else:
+            print_table(["id", "rule"], [(rule.id, rules.describe(rule)) for rule in listed])

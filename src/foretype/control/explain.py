@@ -1,0 +1,133 @@
+"""Why a phrase is, or is not, suggested for some input."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from foretype.control.policy import UNCLASSIFIED
+from foretype.control.rules import describe
+from foretype.control.workspace import Workspace
+from foretype.errors import ForetypeError
+from foretype.index.index import MAX_TYPED_LENGTH
+from foretype.learn.fresh import Outcome, Rescorer
+from foretype.learn.scoring import Standing
+from foretype.learn.sources import find_sources
+from foretype.publish.follower import Served, open_served
+from foretype.rules.personal import is_personal
+from foretype.store import flags, verdicts
+from foretype.suggest.suggester import Suggester
+from foretype.text import display, identity, key
+
+DEEPEST_RANK = 10_000
+
+Reason = Literal[
+    "suggested", "outranked", "blocked", "no match", "too short", "other category", "under the floor", "no results",
+    "personal data", "merged", "waiting for review", "rejected", "not published", "unknown",
+]  # fmt: skip
+
+
+@dataclass
+class Explanation:
+    reason: Reason
+    message: str
+    rank: int | None = None
+    match: str | None = None
+    score: float | None = None
+    parts: dict[str, float] = field(default_factory=dict)  # that add up to the score, as the store has it now
+    outranked_by: list[str] = field(default_factory=list)
+    rule: int | None = None
+
+
+def explain(workspace: Workspace, typed: str, phrase: str, category: str | None = None) -> Explanation:
+    served, name = open_served(workspace.repository, workspace.collection), identity(phrase)
+    if served is None or not key(name) or len(phrase) > 1000 or len(typed) > MAX_TYPED_LENGTH:
+        raise ForetypeError(f"Give up to {MAX_TYPED_LENGTH} typed characters and a phrase, in a published collection.")
+    suggester = Suggester(served, workspace.settings.min_chars)
+    if rule := suggester.blocklist.blocking(name):
+        return Explanation("blocked", f"It is blocked by rule {rule.id}: {describe(rule)}.", rule=rule.id)
+
+    with workspace.store.reading() as connection:
+        sources = find_sources(connection, workspace.collection)
+        outcome = Rescorer(sources, workspace.settings, served.base).rescore([(key(name), name)])[name]
+        flagged = flags.held(connection, workspace.collection).get(name)
+        rejected = verdicts.read(connection, workspace.collection).get(name) is False
+
+    if placed := _placing(suggester, typed, name, category, workspace.settings.max_limit):
+        placed.parts = outcome.parts
+        return placed
+    if flagged and rejected:
+        return Explanation("rejected", f"The policy classifier flagged it ({flagged[1]}), and it was rejected.")
+    if flagged:
+        cause = flagged[1] if flagged[1] == UNCLASSIFIED else f"the policy classifier flagged it ({flagged[1]})"
+        return Explanation("waiting for review", f"It waits for review, because {cause}. See `foretype approve`.")
+    if outcome.phrase is None:
+        return _not_a_phrase(workspace, name, outcome)
+    return _not_matched(workspace, served, typed, name, category, outcome)
+
+
+def _placing(suggester: Suggester, typed: str, name: str, category: str | None, limit: int) -> Explanation | None:
+    shown = suggester.suggest(typed, limit, category)
+    for listed in (shown, suggester.suggest(typed, DEEPEST_RANK, category)):
+        for rank, each in enumerate(listed, 1):
+            if identity(each.text) != name:
+                continue
+            how = "pinned" if each.source == "pin" else f"a {each.match} match"
+            if listed is shown:
+                return Explanation("suggested", f"It is suggested at {rank}, as {how}.", rank, each.match, each.score)
+            last = f"{shown[-1].text!r}, a {shown[-1].match} match scoring {shown[-1].score:.6g}"
+            message = f"It comes at {rank:,}, as {how} scoring {each.score:.6g}. The list ends at {limit}, with {last}."
+            return Explanation("outranked", message, rank, each.match, each.score, {}, [one.text for one in shown])
+    return None
+
+
+def _not_a_phrase(workspace: Workspace, name: str, outcome: Outcome) -> Explanation:
+    demand, settings = outcome.demand, workspace.settings
+    if demand is None and is_personal(name):
+        return Explanation("personal data", "It looks like personal data, so searches for it are dropped unstored.")
+    if demand is None:
+        return Explanation("unknown", "It was not imported or made from a product, and no search for it is stored.")
+    if outcome.standing is Standing.MERGED:
+        return Explanation("merged", f"Its searches count towards {demand.merged_into!r}.")
+    if outcome.standing is Standing.NO_RESULTS or (
+        outcome.standing is Standing.WAITING and demand.fruitless_to_visitors
+    ):
+        return Explanation("no results", "Searches for it usually have no results.")
+    if outcome.standing is Standing.WAITING:
+        message = "Only browsers have sent it, and it is no part of a trusted phrase or title. See `foretype approve`."
+        return Explanation("waiting for review", message)
+    if outcome.standing is Standing.REJECTED:
+        return Explanation("rejected", "It was rejected in review. `foretype approve` can reverse that.")
+    return Explanation(
+        "under the floor",
+        f"It is under the floor. Within the window it has {demand.people} of {settings.min_people} people, "
+        f"{demand.unnamed:.0f} of {settings.min_searches} searches that name nobody, and {demand.visitors} of "
+        f"{settings.min_people} browsers.",
+    )
+
+
+def _not_matched(
+    workspace: Workspace, served: Served, typed: str, name: str, category: str | None, outcome: Outcome
+) -> Explanation:
+    def in_index(input: str, within: str | None) -> bool:
+        indexes = [index for index in (served.base, served.fresh) if index]
+        return any(
+            index.suggest(input, 1, within, accept=lambda each: identity(each.text) == name) for index in indexes
+        )
+
+    if outcome.in_base is None and not (
+        served.fresh and any(identity(each.text) == name for each in served.fresh.same_key(name))
+    ):
+        return Explanation("not published", "It is in the store, but not in what is served. Run `foretype build`.")
+    if category and not in_index(name[:MAX_TYPED_LENGTH], category):
+        return Explanation("other category", f"It is not in the category {display(category)!r}.")
+    if not in_index(typed, category):
+        return Explanation("no match", "It doesn't match that input, in any tier.", parts=outcome.parts)
+    found = Suggester(served, workspace.settings.min_chars).suggest(typed, workspace.settings.max_limit, category)
+    if not found:
+        return Explanation("too short", f"The input is shorter than min_chars, {workspace.settings.min_chars}.")
+    deep = len(Suggester(served, 1).suggest(typed, DEEPEST_RANK, category)) == DEEPEST_RANK
+    message = (
+        f"Over {DEEPEST_RANK:,} phrases come before it."
+        if deep
+        else ("It matches only inside a word or with a correction, and the input has closer matches.")
+    )
+    return Explanation("outranked", message, parts=outcome.parts, outranked_by=[each.text for each in found])

@@ -1,0 +1,102 @@
+"""Runs the policy classifier over phrases that are about to be published."""
+
+import logging
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from foretype.control.workspace import Workspace
+from foretype.errors import ForetypeError
+from foretype.index import Phrase
+from foretype.rules.policy import Classifier, HuggingFaceClassifier, load_classifier
+from foretype.settings import Settings
+from foretype.store import flags, verdicts
+from foretype.store.database import in_chunks
+
+UNCLASSIFIED = "the policy classifier failed"
+BATCH = 256  # phrases whose verdicts are stored together, so that a long first run can be resumed
+RETRY_SECONDS = 30
+
+log = logging.getLogger("foretype")
+
+
+@dataclass
+class Screened:
+    held: dict[str, str] = field(default_factory=dict)  # the reason, by identity
+    failure: str | None = None
+
+    @property
+    def unclassified(self) -> list[str]:
+        return [name for name, reason in self.held.items() if reason == UNCLASSIFIED]
+
+
+class Policy:
+    """Remembers a failure, so that a broken classifier is not tried twice a second."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._failure, self._failed_at = "", -float("inf")
+
+    def screen(
+        self, phrases: Mapping[str, Phrase], is_served: Callable[[str], bool], *, whole: bool = False
+    ) -> Screened:
+        """If the classifier fails, a phrase that `is_served` already stays. `whole` says that there are no others."""
+        workspace, name = self._workspace, _name(self._workspace.settings)
+        with workspace.store.reading() as connection:
+            before = flags.held(connection, workspace.collection) if name or whole else {}
+            reasons = flags.cached(connection, name, phrases) if name else {}
+            decided = verdicts.read(connection, workspace.collection) if name else {}
+        screened = Screened()
+        if name:
+            unseen = {
+                each: phrase.text for each, phrase in phrases.items() if each not in reasons and not decided.get(each)
+            }
+            screened.failure = self._classify(name, unseen, reasons)
+            for each in phrases:
+                reason = (
+                    reasons[each] if each in reasons else None if decided.get(each) or is_served(each) else UNCLASSIFIED
+                )
+                if reason and not decided.get(each):
+                    screened.held[each] = reason
+        changed = {each: (phrases[each].text, reason) for each, reason in screened.held.items()}
+        changed = {each: entry for each, entry in changed.items() if before.get(each) != entry}
+        released = [each for each in before if each not in screened.held and (whole or each in phrases)]
+        if changed or released:
+            with workspace.store.writing() as connection:
+                flags.hold(connection, workspace.collection, changed, released)
+        return screened
+
+    def _classify(self, name: str, texts: dict[str, str], reasons: dict[str, str | None]) -> str | None:
+        """Add to `reasons`, and return the fault that stopped it, if any."""
+        if texts and time.monotonic() - self._failed_at < RETRY_SECONDS:
+            return self._failure
+        for some in in_chunks(self._workspace.progress.track(texts, "Classifying", len(texts)), BATCH):
+            try:
+                answers = _classifier(self._workspace.settings).flag([texts[each] for each in some])
+                found = {
+                    each: str(answer)[:200] if answer else None for each, answer in zip(some, answers, strict=True)
+                }
+            except Exception as error:  # it is someone else's code
+                self._failure = str(error) if isinstance(error, ForetypeError) else f"{type(error).__name__}: {error}"
+                self._failed_at = time.monotonic()
+                log.error("The policy classifier failed with %s, so new phrases wait.", type(error).__name__)
+                return self._failure
+            with self._workspace.store.writing() as connection:
+                flags.remember(connection, name, found)
+            reasons |= found
+        return None
+
+
+def _name(settings: Settings) -> str:
+    """Under which verdicts are cached; empty if there is no classifier."""
+    if settings.policy_class or not settings.policy_model:
+        return settings.policy_class
+    return f"{settings.policy_model} {settings.policy_threshold} {','.join(sorted(settings.policy_labels))}"
+
+
+@lru_cache(maxsize=1)
+def _classifier(settings: Settings) -> Classifier:
+    if settings.policy_class:
+        return load_classifier(settings.policy_class)
+    return HuggingFaceClassifier(settings.policy_model, settings.policy_labels, settings.policy_threshold)

@@ -1,0 +1,71 @@
+"""From stored rules to the file that readers follow."""
+
+import hashlib
+from collections.abc import Sequence
+
+import msgspec
+from msgspec.structs import replace
+from sqlalchemy import Connection
+
+from foretype.control.workspace import Workspace
+from foretype.errors import DamagedIndexError
+from foretype.index import Index
+from foretype.publish.manifest import Manifest, Rules
+from foretype.rules.blocklist import Blocklist
+from foretype.rules.rule import Rule, RuleSet
+from foretype.store import rules
+from foretype.text import identity
+
+
+def screening(connection: Connection, collection: str) -> RuleSet:
+    """The blocks and allows alone."""
+    return rule_set(rules.read(connection, collection, "block", "allow"))
+
+
+def rule_set(given: Sequence[Rule]) -> RuleSet:
+    screens = [rule for rule in given if rule.action in ("block", "allow")]
+    pins = [rule for rule in given if rule.action == "pin"]
+    terms = sorted((rule.action, rule.mode, rule.text) for rule in screens)
+    triggers = [pin.text if pin.typed is None else pin.typed for pin in pins]
+    return RuleSet(
+        screens,
+        _han_forms({ord(char) for rule in screens for char in identity(rule.text)}),
+        hashlib.sha256(msgspec.msgpack.encode(terms)).hexdigest()[:16] if screens else "",
+        pins,
+        bytes(Index.build(filter(None, triggers)).file) if pins else b"",
+    )
+
+
+def blocklist(screens: RuleSet) -> Blocklist:
+    return Blocklist(screens.screening, screens.han_forms)
+
+
+def with_current_rules(workspace: Workspace, manifest: Manifest) -> Manifest:
+    """For a change of the manifest: the rules are read under its lock, so a slow command can't bring back old ones."""
+    repository, collection = workspace.repository, workspace.collection
+    with workspace.store.reading() as connection:
+        stamp, current = rules.stamp(connection, collection), rule_set(rules.read(connection, collection))
+    try:
+        if (
+            manifest.rules
+            and manifest.rules.stamp == stamp
+            and repository.open_rules(collection, manifest.rules) == current
+        ):
+            return manifest
+    except DamagedIndexError:
+        pass
+    return replace(manifest, rules=Rules(*repository.add_rules(collection, current), stamp, current.digest))
+
+
+def publish(workspace: Workspace) -> Manifest:
+    return workspace.repository.update(workspace.collection, lambda manifest: with_current_rules(workspace, manifest))
+
+
+def _han_forms(characters: set[int]) -> dict[int, int]:
+    if not any(0x3400 <= code < 0xA000 for code in characters):
+        return {}
+    from foretype.text.han import common_forms
+
+    forms = common_forms()
+    wanted = {forms.get(code, code) for code in characters}
+    return {old: new for old, new in forms.items() if new in wanted}

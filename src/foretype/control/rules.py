@@ -1,0 +1,177 @@
+"""Adding, removing and previewing rules. A change is in force on every reader by the time that it has been polled."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from msgspec.structs import replace as with_fields
+from sqlalchemy import Connection
+
+from foretype.control import freshness, rule_sets, snapshots
+from foretype.control.workspace import Workspace
+from foretype.errors import ForetypeError
+from foretype.index import Suggestion
+from foretype.ingest.tables.text import lines
+from foretype.publish.follower import open_served
+from foretype.rules.rule import EVERY_COLLECTION, Rule
+from foretype.store import revisions, rules
+from foretype.text import display, identity, key
+from foretype.times import EARLIEST, shown
+
+MAX_TEXT_LENGTH = 256
+MAX_RULES = 100_000  # that hold for one collection
+MAX_REGEXES = 1000
+MAX_PINS = 1000
+
+
+@dataclass(frozen=True)
+class Preview:
+    total: int
+    removed: list[tuple[str, float]]  # the most popular, with their scores
+
+
+def read_terms(path: Path, encoding: str = "utf-8") -> list[tuple[int, str]]:
+    """A list of words as they are published: one on each line, with comments after "# ". Each with its line."""
+    if not path.is_file():
+        raise ForetypeError(f"{path} is not a file. Give the path of a list with a term on each line.")
+    stripped = ((number, line.strip()) for number, line in enumerate(lines(path, encoding), 1))
+    terms = [(number, term) for number, term in stripped if term.strip("#") and not term.startswith(("# ", "##"))]
+    if not terms:
+        raise ForetypeError(f"{path} has no term. Put one on each line.")
+    return terms
+
+
+def checked(rule: Rule) -> Rule:
+    """The rule as it is stored. Raises `ForetypeError` if it can't be used."""
+    texts = [rule.text, rule.typed or "", rule.category or "", rule.url or ""]
+    if any(len(text) > MAX_TEXT_LENGTH for text in texts[:3]) or len(texts[3]) > 2000:
+        raise ForetypeError(f"A rule's text is at most {MAX_TEXT_LENGTH} characters, and its URL 2,000.")
+    if any(text != text.encode(errors="replace").decode() for text in texts):
+        raise ForetypeError("The rule's text is not valid Unicode.")
+    if rule.mode == "regex":
+        from foretype.rules.patterns import check_pattern
+
+        if rule.action != "block":
+            raise ForetypeError("Only a block can be a regex.")
+        check_pattern(rule.text)
+        return rule
+    for text in filter(None, (rule.text or " ", rule.typed and display(rule.typed))):
+        if not key(text):
+            raise ForetypeError(f"{text!r} has no letter or digit. To block punctuation, use a regex.")
+    if not 0 <= rule.factor <= 1e9:
+        raise ForetypeError("A boost's factor is a number from 0 to a billion: 2 doubles the score, and 0.5 halves it.")
+    if not 1 <= rule.position <= 1000:
+        raise ForetypeError("A pin's position counts from 1.")
+    if not all(each is None or EARLIEST < each < 1e11 for each in (rule.start, rule.end)):
+        raise ForetypeError("A pin's times must be between the years 1980 and 5000.")
+    if rule.start is not None and rule.end is not None and rule.end <= rule.start:
+        raise ForetypeError("A pin must end after it starts.")
+    return with_fields(rule, text=display(rule.text), typed=rule.typed and display(rule.typed))
+
+
+def add(workspace: Workspace, given: Sequence[Rule], *, everywhere: bool = False) -> list[Rule]:
+    """Return the rules that are new. One about the same thing as an earlier one takes its place."""
+    scope = EVERY_COLLECTION if everywhere else workspace.collection
+    wanted = {_subject(rule): rule for rule in (with_fields(checked(each), collection=scope) for each in given)}
+    with workspace.store.writing() as connection:
+        earlier = {_subject(rule): rule for rule in rules.read(connection, workspace.collection)}
+        new = [
+            rule
+            for subject, rule in wanted.items()
+            if subject not in earlier
+            or (rule.action not in ("block", "allow") and with_fields(earlier[subject], id=0) != rule)
+        ]
+        _check_room(list((earlier | wanted).values()))
+        rules.remove(connection, [earlier[_subject(rule)].id for rule in new if _subject(rule) in earlier])
+        new = rules.add(connection, new)
+        _note(workspace, connection, "add", new)
+    _publish(workspace, new or list(wanted.values()), loosened=any(rule.action == "allow" for rule in new))
+    return new
+
+
+def remove(workspace: Workspace, chosen: Callable[[Rule], bool]) -> list[Rule]:
+    """Of the rules that hold for the collection, those that are `chosen`."""
+    with workspace.store.writing() as connection:
+        gone = list(filter(chosen, rules.read(connection, workspace.collection)))
+        rules.remove(connection, [rule.id for rule in gone])
+        _note(workspace, connection, "remove", gone)
+    _publish(workspace, gone, loosened=any(rule.action == "block" for rule in gone))
+    return gone
+
+
+def listed(workspace: Workspace) -> list[Rule]:
+    with workspace.store.reading() as connection:
+        return rules.read(connection, workspace.collection)
+
+
+def preview(workspace: Workspace, given: Sequence[Rule], count: int) -> Preview:
+    """What these blocks would remove from what is suggested now. Nothing is saved."""
+    existing = listed(workspace)
+    before = rule_sets.blocklist(rule_sets.rule_set(existing)).blocking
+    allows = [rule for rule in existing if rule.action == "allow"]
+    after = rule_sets.blocklist(rule_sets.rule_set([*allows, *map(checked, given)])).blocking
+
+    def is_removed(found: Suggestion) -> bool:
+        return after(name := identity(found.text)) is not None and before(name) is None
+
+    served = open_served(workspace.repository, workspace.collection)
+    if served is None:
+        return Preview(0, [])
+    every = len(served.base) + len(served.fresh or ())
+    if served.fresh is None:
+        removed = served.base.suggest("", every, accept=is_removed)
+    else:
+        removed = served.fresh.suggest_over(served.base, "", every, None, is_removed, is_removed)
+    return Preview(len(removed), [(each.text, each.score) for each in removed[:count]])
+
+
+def describe(rule: Rule) -> str:
+    parts = [f"{rule.action} {rule.text!r}"]
+    if rule.mode != "word":
+        parts.append(f"({rule.mode})")
+    if rule.action == "boost":
+        parts.append(f"by {rule.factor:g}")
+    if rule.action == "pin":
+        when = "matching input" if rule.typed is None else repr(rule.typed) if rule.typed else "the empty box"
+        parts += [f"at {rule.position} for {when}", f"in {rule.category!r}" if rule.category else ""]
+        parts += [f"{word} {shown(time)} UTC" for word, time in (("from", rule.start), ("until", rule.end)) if time]
+    return " ".join(filter(None, [*parts, "in every collection" * (rule.collection == EVERY_COLLECTION)]))
+
+
+def _subject(rule: Rule) -> tuple[object, ...]:
+    text = rule.text if rule.mode == "regex" else identity(rule.text)
+    return rule.collection, rule.action, rule.mode, text, rule.typed and identity(rule.typed), rule.category, rule.start
+
+
+def _check_room(every: Sequence[Rule]) -> None:
+    for count, most, kind in (
+        (len(every), MAX_RULES, "rules"),
+        (sum(rule.mode == "regex" for rule in every), MAX_REGEXES, "regexes"),
+        (sum(rule.action == "pin" for rule in every), MAX_PINS, "pins"),
+    ):
+        if count > most:
+            raise ForetypeError(f"That would make {count:,} {kind}, and a collection has at most {most:,}.")
+
+
+def _note(workspace: Workspace, connection: Connection, verb: str, changed: Sequence[Rule]) -> None:
+    if changed:
+        workspace.audit(connection, f"{verb} rules", f"{len(changed):,}: " + "; ".join(map(describe, changed[:100])))
+    scored = [rule for rule in changed if rule.action in ("boost", "spell")]
+    for name in _affected(workspace, scored):
+        revisions.mark_changed(connection, name, {(key(identity(rule.text)), identity(rule.text)) for rule in scored})
+
+
+def _affected(workspace: Workspace, changed: Sequence[Rule]) -> list[str]:
+    if any(rule.collection == EVERY_COLLECTION for rule in changed):
+        return workspace.repository.collections()
+    return [workspace.collection] if changed else []
+
+
+def _publish(workspace: Workspace, changed: Sequence[Rule], *, loosened: bool) -> None:
+    affected = [replace(workspace, collection=name) for name in _affected(workspace, changed)]
+    for each, manifest in [(each, rule_sets.publish(each)) for each in affected]:
+        # What was left out of an index when it was built comes back only with a new one.
+        if loosened and manifest.served and manifest.served.rules:
+            snapshots.build(each, "rules")
+        elif loosened or any(rule.action in ("boost", "spell") for rule in changed):
+            freshness.refresh(each)

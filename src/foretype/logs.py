@@ -1,0 +1,34 @@
+"""Logs, as a JSON object on each line. Nothing that a visitor typed is ever passed to them."""
+
+import json
+import logging
+import traceback
+from datetime import UTC, datetime
+from typing import Any
+
+
+class JsonLines(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        entry = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "process": record.process,
+            "message": record.getMessage(),
+            **getattr(record, "fields", {}),
+        }
+        if record.exc_info and record.exc_info[0]:
+            # Where it happened, but not the exception's own text, which may quote the input.
+            entry |= {"error": record.exc_info[0].__name__, "stack": traceback.format_tb(record.exc_info[2])}
+        return json.dumps(entry, ensure_ascii=False)
+
+
+CONFIGURATION: dict[str, Any] = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"json": {"()": f"{__name__}.JsonLines"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json", "stream": "ext://sys.stderr"}},
+    "loggers": {
+        "foretype": {"handlers": ["stderr"], "level": "INFO", "propagate": False},
+        **{name: {"handlers": ["stderr"], "level": "ERROR", "propagate": False} for name in ("_granian", "uvicorn")},
+    },
+}

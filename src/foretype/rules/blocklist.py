@@ -1,0 +1,132 @@
+"""Which rule, if any, blocks a phrase.
+
+Terms are compared on identity, so accents count: súng spares "bổ sung". Punctuation counts both as a space and as
+nothing, so gun blocks "gun-case" and "g.u.n". For that, phrase and term are reduced to their letters, one automaton
+finds every term among those, and each find is then checked against the gaps.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from unicodedata import normalize
+
+from ahocorasick_rs import AhoCorasick
+
+from foretype.rules.rule import Rule
+from foretype.text import identity
+from foretype.text.words import Role, role_of
+
+_HIRAGANA = {code: code - 0x60 for code in range(0x30A1, 0x30F7)}
+_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+# Most phrases are only Latin, Greek, Cyrillic or Hangul letters, digits and spaces, and for those there is a short cut.
+_PLAIN = re.compile("[ 0-9a-zß-öø-ɏά-ώа-џḀ-ỿ가-힣]*")
+_LITERAL_UP_TO = 2  # letters. Lists spell slang as "b`" or "v~", and must not block the word b.
+
+
+class Gap(IntEnum):
+    NONE = 0
+    OPTIONAL = 1  # punctuation, or the edge of a character in a script that has no spaces
+    SPACE = 2
+
+
+@dataclass(frozen=True, slots=True)
+class _Letters:
+    text: str
+    gaps: list[Gap]  # before each letter, and after the last
+    places: list[int]  # of each letter in the identity
+
+
+@dataclass(frozen=True, slots=True)
+class _Term:
+    rule: Rule
+    letters: _Letters
+    literal: str  # that the phrase must also contain
+
+
+class Blocklist:
+    def __init__(self, rules: Sequence[Rule], han_forms: Mapping[int, int]) -> None:
+        self._forms = {**_HIRAGANA, **han_forms}
+        self._terms: dict[str, list[_Term]] = {}  # by their letters
+        self._regexes = [rule for rule in rules if rule.mode == "regex"]
+        self._allows = any(rule.action == "allow" for rule in rules)
+        padded: dict[str, Rule] = {}
+        for rule in rules:
+            for spelling in _spellings(identity(rule.text)) if rule.mode != "regex" else ():
+                letters = self._letters(spelling)
+                edged = letters.places and (letters.places[0] or letters.places[-1] + 1 < len(spelling))
+                literal = spelling if edged and len(letters.text) <= _LITERAL_UP_TO else ""
+                self._terms.setdefault(letters.text, []).append(_Term(rule, letters, literal))
+                if rule.action == "block" and not literal:
+                    padded |= dict.fromkeys(_plain_forms(rule, letters), rule)
+        self._terms.pop("", None)
+        self._by_letters, self._padded = list(self._terms.values()), list(padded.values())
+        self._find_letters, self._find_padded = AhoCorasick(list(self._terms)), AhoCorasick(list(padded))
+        self._patterns = None
+        if self._regexes:
+            from foretype.rules.patterns import Patterns  # RE2 is loaded only by those who use it
+
+            self._patterns = Patterns([rule.text for rule in self._regexes])
+
+    def blocking(self, phrase: str) -> Rule | None:
+        """Takes the phrase's identity."""
+        regexes = list(self._patterns.matches(phrase)) if self._patterns else ()
+        if not regexes and _PLAIN.fullmatch(phrase):
+            found = self._find_padded.find_matches_as_indexes(f"\0 {phrase} \0")
+            if not found or not self._allows:
+                return self._padded[found[0][0]] if found else None
+
+        letters = self._letters(phrase)
+        finds = list(self._finds(phrase, letters))
+        for number, start, end in regexes:
+            finds.append((self._regexes[number], bisect_left(letters.places, start), bisect_left(letters.places, end)))
+        shields = [(start, end) for rule, start, end in finds if rule.action == "allow"]
+        for rule, start, end in finds:
+            if rule.action == "block" and not any(first <= start and end <= last for first, last in shields):
+                return rule
+        return None
+
+    def _finds(self, phrase: str, letters: _Letters) -> Iterator[tuple[Rule, int, int]]:
+        gaps = letters.gaps
+        for number, start, end in self._find_letters.find_matches_as_indexes(letters.text, overlapping=True):
+            for term in self._by_letters[number]:
+                mode = term.rule.mode
+                if mode == "exact" and end - start < len(letters.text):
+                    continue
+                if (mode == "word" and not (gaps[start] and gaps[end])) or term.literal not in phrase:
+                    continue
+                inner = zip(term.letters.gaps[1:-1], gaps[start + 1 : end], strict=True)
+                if all(ours == theirs or Gap.OPTIONAL in (ours, theirs) for ours, theirs in inner):
+                    yield term.rule, start, end
+
+    def _letters(self, text: str) -> _Letters:
+        gaps, places, gap, unspaced = [], [], Gap.SPACE, False
+        for place, char in enumerate(text):
+            role = role_of(char)
+            if role is Role.SPACE:
+                gap = Gap.SPACE
+            elif role is Role.PUNCTUATION:
+                gap = max(gap, Gap.OPTIONAL)
+            else:
+                gaps.append(Gap.OPTIONAL if unspaced or role is Role.UNSPACED else gap)
+                places.append(place)
+                gap, unspaced = Gap.NONE, role is Role.UNSPACED
+        return _Letters("".join([text[place] for place in places]).translate(self._forms), [*gaps, Gap.SPACE], places)
+
+
+def _spellings(term: str) -> set[str]:
+    """Several words without their accents can mean little else. One word can: buoi is also bưởi, a fruit."""
+    if " " not in term or term.isascii():
+        return {term}
+    return {term, normalize("NFC", _ACCENTS.sub("", normalize("NFD", term))).replace("đ", "d")}
+
+
+def _plain_forms(rule: Rule, letters: _Letters) -> list[str]:
+    """How a term can look in a padded phrase that has no punctuation."""
+    forms = [letters.text[:1]]
+    for letter, gap in zip(letters.text[1:], letters.gaps[1:], strict=False):
+        joined, parted = [form + letter for form in forms], [f"{form} {letter}" for form in forms]
+        forms = (joined, joined + parted if len(forms) < 16 else [joined[0], parted[-1]], parted)[gap]
+    padding = {"word": " {} ", "exact": "\0 {} \0"}.get(rule.mode, "{}")
+    return [padding.format(form) for form in forms if form and _PLAIN.fullmatch(form)]

@@ -1,0 +1,41 @@
+"""Rules. One is never edited, and ids are never used again, so `stamp` changes whenever they do."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec import json
+from msgspec.structs import replace
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select
+
+from foretype.rules.rule import EVERY_COLLECTION, Action, Rule
+from foretype.store.database import in_chunks
+from foretype.store.schema import rules as table
+
+
+def read(connection: Connection, collection: str, *actions: Action) -> list[Rule]:
+    """Those that hold for a collection, oldest first; with `actions`, only those."""
+    wanted = select(table).where(_holding_for(collection)).order_by(table.c.id)
+    rows = connection.execute(wanted.where(table.c.action.in_(actions)) if actions else wanted)
+    return [replace(json.decode(row.rule, type=Rule), id=row.id, collection=row.collection) for row in rows]
+
+
+def stamp(connection: Connection, collection: str) -> str:
+    return "{}-{}".format(
+        *connection.execute(select(func.count(), func.max(table.c.id)).where(_holding_for(collection))).one()
+    )
+
+
+def add(connection: Connection, rules: Sequence[Rule]) -> list[Rule]:
+    rows = [
+        {"collection": rule.collection, "action": rule.action, "rule": json.encode(rule).decode()} for rule in rules
+    ]
+    ids = connection.scalars(insert(table).returning(table.c.id, sort_by_parameter_order=True), rows) if rows else ()
+    return [replace(rule, id=id) for rule, id in zip(rules, ids, strict=True)]
+
+
+def remove(connection: Connection, ids: Iterable[int]) -> None:
+    for some in in_chunks(ids):
+        connection.execute(delete(table).where(table.c.id.in_(some)))
+
+
+def _holding_for(collection: str) -> ColumnElement[bool]:
+    return table.c.collection.in_([collection, EVERY_COLLECTION])

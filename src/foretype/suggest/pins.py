@@ -1,0 +1,69 @@
+"""Puts pinned phrases in their places."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from foretype.index import Index, Suggestion
+from foretype.rules.rule import Rule
+from foretype.text import identity
+
+MAX_TRIGGERS = 20  # that one input brings up
+
+
+@dataclass(frozen=True, slots=True)
+class Pinned:
+    """Has the attributes of a `Suggestion`."""
+
+    text: str
+    match: str
+    highlights: list[tuple[int, int]]
+    score: float
+    trending: bool
+    data: dict[str, Any] | None
+    source: str = "pin"
+
+
+Listed = Suggestion | Pinned
+
+
+def trigger_of(pin: Rule) -> str:
+    return identity(pin.text if pin.typed is None else pin.typed)
+
+
+class Pins:
+    def __init__(self, active: Sequence[Rule], triggers: Index, look_up: Callable[[str], Suggestion | None]) -> None:
+        self._triggers = triggers
+        self._by_trigger: dict[str, list[tuple[Rule, Pinned]]] = {}
+        for pin in active:
+            known = look_up(pin.text)
+            data = ((known and known.data) or {}) | ({"url": pin.url} if pin.url else {})
+            shown = Pinned(
+                pin.text, "prefix", [], known.score if known else 0, bool(known and known.trending), data or None
+            )
+            self._by_trigger.setdefault(trigger_of(pin), []).append((pin, shown))
+
+    def place(self, typed: str, found: Sequence[Listed], limit: int, category: str | None) -> Sequence[Listed]:
+        if typed.strip():
+            hits = self._triggers.suggest_exactly(typed, MAX_TRIGGERS)
+            brought = [(hit, *each) for hit in hits for each in self._by_trigger.get(identity(hit.text), ())]
+            chosen = [
+                (pin, replace(shown, match=hit.match, highlights=hit.highlights) if hit.text == pin.text else shown)
+                for hit, pin, shown in brought
+                if pin.typed is None or hit.match == "prefix"
+            ]
+        else:
+            chosen = self._by_trigger.get("", [])
+        if not chosen:
+            return found
+
+        # Of two pins for one place, the later made has it, and the other comes next.
+        pinned: dict[str, tuple[Rule, Pinned]] = {}
+        for pin, shown in sorted(chosen, key=lambda each: (each[0].position, -each[0].id)):
+            if identity(pin.category or "") == identity(category or "") and pin.position <= limit:
+                pinned.setdefault(identity(pin.text), (pin, shown))
+        listed, place = [each for each in found if identity(each.text) not in pinned], -1
+        for pin, shown in pinned.values():
+            place = max(place + 1, pin.position - 1)
+            listed.insert(place, shown)
+        return listed[:limit]

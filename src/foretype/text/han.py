@@ -1,0 +1,32 @@
+"""The forms of a Han character. Only building an index, or publishing rules, loads these tables."""
+
+from functools import cache
+
+from opencc import OpenCC
+
+_CHARACTERS = [chr(code) for code in range(0x3400, 0xA000)]
+
+
+@cache
+def simplified_forms() -> dict[int, int]:
+    """For each traditional character, of Taiwan or Hong Kong too, the simplified one."""
+    found: dict[int, int] = {}
+    for standard in ("t2s", "tw2s", "hk2s"):
+        for old, new in _converted(standard).items():
+            # To Taiwan's table 么 is a variant of 幺, but on the mainland it is a character of its own.
+            if standard == "t2s" or not chr(old).encode("gb2312", "ignore"):
+                found.setdefault(old, new)
+    return {old: found.get(new, new) for old, new in found.items()}
+
+
+@cache
+def common_forms() -> dict[int, int]:
+    """`simplified_forms`, and Japan's too: 薬 and 藥 are both 药."""
+    simplified = simplified_forms()
+    japanese = {old: simplified.get(new, new) for old, new in _converted("jp2t").items()}
+    return {old: new for old, new in japanese.items() if not chr(old).encode("gb2312", "ignore")} | simplified
+
+
+def _converted(standard: str) -> dict[int, int]:
+    forms = OpenCC(standard).convert("\n".join(_CHARACTERS)).split("\n")
+    return {ord(old): ord(new) for old, new in zip(_CHARACTERS, forms, strict=True) if old != new and len(new) == 1}

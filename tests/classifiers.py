@@ -1,0 +1,12 @@
+"""A policy classifier, as an owner would write one."""
+
+from pathlib import Path
+
+
+class Rude:
+    def flag(self, texts):
+        if Path("broken").exists():
+            raise RuntimeError("the model is down")
+        with Path("classified").open("a") as seen:
+            seen.writelines(f"{text}\n" for text in texts)
+        return ["rude" if "idiot" in text else None for text in texts]
