@@ -26,7 +26,7 @@ def server(foretype, serve, request):
 def call(server, method, path, **request):
     reply = server.admin.request(method, f"/api/v1/{path}", **request)
     assert reply.is_success, reply.text
-    return reply.json() if reply.headers.get("content-type") == "application/json" else reply.content
+    return reply.json() if reply.headers.get("content-type") == "application/json" and reply.content else reply.content
 
 
 def test_no_route_works_without_an_admin_key_or_on_the_public_port(foretype, server):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fastapi import APIRouter
+from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel
 
 from foretype.admin.context import AnyCollection, Text
@@ -34,5 +34,9 @@ def create_key(workspace: AnyCollection, body: NewKey) -> Secret:
 
 
 @router.delete("/{name}", status_code=204)
-def revoke_key(workspace: AnyCollection, name: str) -> None:
+def revoke_key(workspace: AnyCollection, name: str, request: Request) -> None:
+    if name == request.state.key.name:
+        raise HTTPException(
+            409, "A key can't revoke itself, which could lock you out. Use another, or the command line."
+        )
     keys.revoke(workspace, name)
