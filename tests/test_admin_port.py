@@ -189,6 +189,13 @@ def test_a_backup_restores_everything_and_a_bad_one_nothing(foretype):
     assert "not a whole" in foretype.fails("restore", "cut.zip", "--replace")
     assert foretype.texts() == ["lamp"]
 
+    Path("foretype-data/foretype.db").write_bytes(b"x" * 9000)
+    assert "restore BACKUP --replace" in foretype.fails("status")
+    foretype("restore", "saved.zip", "--replace")
+    assert foretype.status()["phrases"] == 1
+    foretype("keys", "create", "a", "--scope", "admin", "--data", "keys-only")
+    assert "--replace" in foretype.fails("restore", "saved.zip", "--data", "keys-only")
+
 
 @pytest.mark.parametrize("port", ["public", "admin"])
 def test_schemathesis_finds_no_500(server, port):

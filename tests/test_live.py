@@ -1,5 +1,6 @@
 """A running server learns from events and products."""
 
+import json
 import time
 
 import psutil
@@ -58,6 +59,13 @@ def test_browsers_count_by_address_whatever_they_claim(shop, serve):
     shop("approve", "spam")
     eventually(lambda: server.texts("spam") == ["spam"])
     assert not any(b"198.51.100" in path.read_bytes() for path in DATA.rglob("*.db*"))
+
+
+def test_a_placeholder_names_nobody_and_half_an_emoji_loses_nothing(shop, serve):
+    key, server = shop.key(), serve()
+    events = [{"query": "gift \ud83c", "user": "Guest", "id": number} for number in range(8)] + searches("gift 🎁", 3)
+    assert server.http.post("/api/v1/events", headers=key, content=json.dumps(events)).json()["accepted"] == 11
+    eventually(lambda: server.texts("gif") == ["gift", "gift 🎁"])
 
 
 def test_bad_events_get_their_cause(shop, serve):

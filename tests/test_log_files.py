@@ -78,6 +78,14 @@ def test_a_catalogue_gives_short_phrases_for_what_is_in_stock(foretype):
     assert foretype.texts("s", "--category", "shoes")[:3] == ["Shoes", "Swift", "Swift shoes"]
 
 
+def test_a_shop_system_s_export(foretype):
+    summary = foretype.load(
+        'Name,In stock?,Stock,Categories,Sales\n<b>Desk Lamp</b>,1,,"Home > Light, Sale",n/a\nOld Chair,0,,Office,3\n'
+    )
+    assert "sold is not a number: 1" in summary
+    assert sorted(foretype.texts()) == ["Home", "Light", "Sale", "desk lamp"]
+
+
 def test_a_later_catalogue_updates_by_id_and_can_be_undone(foretype):
     foretype.load(CATALOGUE)
     before = foretype.scores()

@@ -1,22 +1,24 @@
 import json
 import random
+import subprocess
 import time
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 from logs import DATA, log, spool
+from servers import FORETYPE
 
-from foretype import Index
-from foretype.control import rule_sets
+from foretype import ForetypeError, Index
+from foretype.control import rule_sets, rules
 from foretype.publish.repository import Repository
 from foretype.rules.rule import Rule
 from foretype.text import identity
 
 
 def blocks(term, phrase, mode="word", allow=None):
-    rules = [Rule("block", term, mode=mode), *([Rule("allow", allow)] if allow else [])]
-    return rule_sets.blocklist(rule_sets.rule_set(rules)).blocking(identity(phrase)) is not None
+    given = [Rule("block", term, mode=mode), *([Rule("allow", allow)] if allow else [])]
+    return rule_sets.blocklist(rule_sets.rule_set(given)).blocking(identity(phrase)) is not None
 
 
 @pytest.mark.parametrize(
@@ -41,6 +43,7 @@ def blocks(term, phrase, mode="word", allow=None):
         ("🖕", "word", ["hi🖕🏽"], ["👍"]),
         ("gun", "exact", ["Gun", "gun!"], ["gun case"]),
         ("gun", "contains", ["shotguns", "shotg-uns"], ["big uncle"]),
+        ("khóa|straße|men’s|İzmir", "regex", ["khoá", "Straße", "men's", "izmir"], ["khoa"]),
         (r"^ak-?\d+", "regex", ["AK47 toy", "ak-74"], ["peak 47"]),
     ],
 )
@@ -52,6 +55,54 @@ def test_what_a_block_takes_and_spares(term, mode, blocked, spared):
 def test_an_allow_shields_only_the_text_that_it_covers(mode):
     assert not blocks("gun", "hot glue gun", mode, allow="glue gun")
     assert blocks("gun", "glue gun and gun", mode, allow="glue gun")
+
+
+def test_an_allow_does_not_shield_punctuation_beside_it():
+    assert blocks("!!+", "glue gun !!!", "regex", allow="glue gun")
+
+
+@pytest.mark.parametrize("extra", [{"position": 10**30}, {"category": "toys"}, {"end": 2e9}])
+def test_a_block_refuses_what_only_a_pin_takes(extra):
+    with pytest.raises(ForetypeError, match=f"takes no {next(iter(extra))}"):
+        rules.checked(Rule("block", "x", mode="regex", **extra))
+
+
+def test_an_unblock_during_a_build_brings_the_phrase_back(foretype, monkeypatch):
+    foretype.load("text\ngun\n")
+    foretype("block", "gun")
+    add = Repository.add
+
+    def meanwhile(*arguments):
+        monkeypatch.setattr(Repository, "add", add)
+        subprocess.run([*FORETYPE, "unblock", "gun"], check=True, capture_output=True)
+        return add(*arguments)
+
+    monkeypatch.setattr(Repository, "add", meanwhile)
+    foretype("build")
+    assert foretype.texts() == ["gun"]
+
+
+def test_a_rule_that_will_do_nothing_says_so(foretype):
+    foretype.load("text\nwater gun\n")
+    foretype("allow", "water gun")
+    assert "allow rule shields" in foretype.attempt("block", "water gun", "--exact").err
+    foretype("pin", "big sale", "--empty", "--from", "2999-01-01")
+    assert "2999-01-01" in foretype("explain", "", "big sale")
+    assert "big sale" in foretype("block", "sale", "--preview")
+    for pattern in (r"\d+x", r"\D+x"):
+        foretype("block", "--regex", pattern)
+    assert "not shown while" in foretype.attempt("pin", "box").err
+    foretype("rollback", 1)
+    done = foretype.attempt("unblock", r"\d+x")
+    assert ("Removed 1 block" in done.out, "rollback holds" in done.err) == (True, True)
+
+
+def test_a_block_does_not_hide_a_damaged_manifest(foretype):
+    foretype.load("text\ngun\nlamp\n")
+    (DATA / "published/default/manifest.json").write_text("{")
+    assert "foretype build" in foretype.fails("block", "gun")
+    foretype("build")
+    assert foretype.texts() == ["lamp"]
 
 
 def test_the_short_cut_for_plain_phrases_agrees_with_the_full_check():

@@ -8,6 +8,8 @@ from foretype.files import locked, replacing
 
 KEY_FILE = "secret.key"
 HASH_BITS = 44
+# What stands in for a user where there is none.
+NOBODY = {"", "-", "null", "none", "nan", "n/a", "(not set)", "anonymous", "guest", "undefined", "unknown", "\\n"}
 
 
 class People:

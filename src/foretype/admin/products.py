@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException
-from pydantic import AliasChoices, BaseModel, Field
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from foretype.admin.context import Collection
 from foretype.control.workspace import Workspace
 from foretype.ingest.products import MAX_NAME_LENGTH, product_row
 from foretype.store import products
 from foretype.store.products import ProductRow
+from foretype.text import display
 
 MAX_PRODUCTS = 10_000
 
@@ -18,17 +19,20 @@ router = APIRouter(prefix="/api/v1/products", tags=["products"])
 
 
 class Product(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
     id: str | int
     name: str | None = Field(None, validation_alias=AliasChoices("name", "title"))
     brand: str | None = None
     category: str | list[str] | None = Field(None, description="A name, or a path such as Men > Shoes.")
     sold: float = Field(0, ge=0, allow_inf_nan=False)
-    in_stock: bool = True
+    in_stock: bool = Field(True, validation_alias=AliasChoices("in_stock", "inStock"))
     deleted: bool = False
 
 
 class Stored(BaseModel):
     stored: int
+    ignored_fields: list[str]
 
 
 @router.post("")
@@ -53,7 +57,11 @@ def _store(workspace: Workspace, given: Sequence[Product]) -> Stored:
             raise HTTPException(400, f"The product at index {index} can't be used: {error}.") from None
     with workspace.store.writing() as connection:
         products.upsert(connection, workspace.collection, rows)
-    return Stored(stored=len(rows))
+        workspace.audit(connection, "send products", f"{len(rows):,}: {', '.join(row.id for row in rows[:5])}")
+    ignored = {name for product in given for name in product.model_extra or ()}
+    return Stored(
+        stored=len(rows), ignored_fields=[display(name.encode(errors="replace").decode()) for name in sorted(ignored)]
+    )
 
 
 def _row(product: Product) -> ProductRow:

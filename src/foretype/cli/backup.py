@@ -29,7 +29,10 @@ def restore(
 ) -> None:
     """Restore a backup, and publish every collection in it."""
     from foretype.control import backup
+    from foretype.settings import load_settings
 
+    if replace and file.is_file() and (moved := backup.set_aside_if_damaged(load_settings(data=data).data)):
+        print(f"The store was damaged, and has been moved to {moved}.")
     with options.workspace(data, collection, create=True) as workspace:
         restored = backup.restore(workspace, file, replace_existing=replace)
     print(f"Restored and published: {', '.join(restored) or 'nothing'}.")

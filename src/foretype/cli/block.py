@@ -40,7 +40,7 @@ def block(
         data, collection, first_rules=not preview, any_collection=everywhere and not preview
     ) as workspace:
         if not preview:
-            print_added(rules.add(workspace, given, everywhere=everywhere), len(given))
+            print_added(workspace, rules.add(workspace, given, everywhere=everywhere), len(given))
             return
         found = rules.preview(workspace, given, PREVIEWED)
     print(f"It would remove {count(found.total, 'phrase')} from {workspace.collection}. Nothing was saved.")
@@ -61,7 +61,7 @@ def allow(
 
     given = rules_for("allow", "word", term, file, encoding)
     with options.workspace(data, collection, first_rules=True, any_collection=everywhere) as workspace:
-        print_added(rules.add(workspace, given, everywhere=everywhere), len(given))
+        print_added(workspace, rules.add(workspace, given, everywhere=everywhere), len(given))
 
 
 def unblock(
@@ -77,16 +77,19 @@ def unblock(
     from foretype.rules.rule import EVERY_COLLECTION
     from foretype.text import identity
 
-    terms = {identity(text) for _, text in _terms(term, file, encoding)}
+    given = {text for _, text in _terms(term, file, encoding)}
+    terms = set(map(identity, given))
 
     def is_on_term(rule: "Rule") -> bool:
-        return rule.action == "block" and identity(rule.text) in terms
+        return rule.action == "block" and (rule.text in given if rule.mode == "regex" else identity(rule.text) in terms)
 
     with options.workspace(data, collection, any_collection=everywhere) as workspace:
         gone = rules.remove(
             workspace, lambda rule: is_on_term(rule) and (everywhere or rule.collection != EVERY_COLLECTION)
         )
         still = any(map(is_on_term, rules.listed(workspace)))
+        for caution in rules.cautions(workspace, gone, removed=True):
+            typer.echo(caution, err=True)
     advice = "It is blocked in every collection: give --all-collections to lift that." if still else ""
     if not gone:
         raise ForetypeError(advice or "No block is on that term. `foretype rules` lists them.")

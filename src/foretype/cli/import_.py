@@ -61,6 +61,8 @@ def print_summary(imported: "Imported", settings: "Settings") -> None:
             print(f"  Ignored: {display(', '.join(report.ignored))[:300]} (see --column)")
         for reason in report.reasons():
             print(f"  Skipped {reason}.")
+        if report.without_figure:
+            print(f"  Taken as 0, because sold is not a number: {report.without_figure:,}.")
         if report.out_of_stock:
             print(f"  Out of stock, and so not suggested: {report.out_of_stock:,}.")
     reasons = {

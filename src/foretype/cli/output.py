@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from foretype.control.snapshots import Built
+    from foretype.control.workspace import Workspace
     from foretype.rules.rule import Rule
 
 
@@ -38,10 +39,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         )
 
 
-def print_added(new: "Sequence[Rule]", given: int) -> None:
-    from foretype.control.rules import describe
+def print_added(workspace: "Workspace", new: "Sequence[Rule]", given: int) -> None:
+    from foretype.control.rules import cautions, describe
 
     if given == 1:
         print(f"Added rule {new[0].id}: {describe(new[0])}." if new else "That rule is in force already.")
     else:
         print(f"Added {count(len(new), 'rule')}; {given - len(new):,} repeated others.")
+    for caution in cautions(workspace, new):
+        print(caution, file=sys.stderr)

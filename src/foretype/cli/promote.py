@@ -40,7 +40,7 @@ def pin(
         raise ForetypeError(f"--until {end} is in the past. A time that names no zone is taken as UTC.")
     rule = Rule("pin", phrase, typed=shown_for, position=position, category=category, url=url, start=starts, end=ends)
     with options.workspace(data, collection, any_collection=everywhere) as workspace:
-        print_added(rules.add(workspace, [rule], everywhere=everywhere), 1)
+        print_added(workspace, rules.add(workspace, [rule], everywhere=everywhere), 1)
 
 
 def boost(
@@ -54,7 +54,7 @@ def boost(
     from foretype.rules.rule import Rule
 
     with options.workspace(data, collection) as workspace:
-        print_added(rules.add(workspace, [Rule("boost", phrase, factor=factor)]), 1)
+        print_added(workspace, rules.add(workspace, [Rule("boost", phrase, factor=factor)]), 1)
 
 
 def spell(phrase: Phrase, data: options.Data = None, collection: options.Collection = None) -> None:
@@ -63,7 +63,7 @@ def spell(phrase: Phrase, data: options.Data = None, collection: options.Collect
     from foretype.rules.rule import Rule
 
     with options.workspace(data, collection) as workspace:
-        print_added(rules.add(workspace, [Rule("spell", phrase)]), 1)
+        print_added(workspace, rules.add(workspace, [Rule("spell", phrase)]), 1)
 
 
 def _seconds(option: str, given: str | None) -> float | None:

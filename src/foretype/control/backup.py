@@ -3,12 +3,12 @@
 import sqlite3
 import zipfile
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
-from foretype.control import keys, snapshots
+from foretype.control import keys, rules, snapshots
 from foretype.control.workspace import Workspace
 from foretype.errors import ForetypeError
 from foretype.files import replacing
@@ -16,7 +16,7 @@ from foretype.ingest.events import drain
 from foretype.people import KEY_FILE, People
 from foretype.publish.spool import Spool
 from foretype.store import Store, revisions
-from foretype.store.database import FILE_NAME, StoreError
+from foretype.store.database import FILE_NAME, DamagedStoreError, StoreError
 
 
 def backup(workspace: Workspace, path: Path) -> None:
@@ -39,7 +39,8 @@ def backup(workspace: Workspace, path: Path) -> None:
 def restore(workspace: Workspace, path: Path, *, replace_existing: bool) -> list[str]:
     """Return the collections, which have been built and published."""
     data = workspace.settings.data
-    if workspace.repository.collections() and not replace_existing:
+    in_use = workspace.repository.collections() or keys.listed(workspace) or rules.listed(workspace)
+    if in_use and not replace_existing:
         raise ForetypeError(f"{data} is in use. Give --replace to lose what it holds, or restore to another --data.")
     with TemporaryDirectory(dir=data) as folder, workspace.progress.step("Restoring"):
         try:
@@ -63,6 +64,20 @@ def restore(workspace: Workspace, path: Path, *, replace_existing: bool) -> list
     for name in names:
         snapshots.build(replace(workspace, collection=name), "restore", release=True)
     return names
+
+
+def set_aside_if_damaged(data: Path) -> Path | None:
+    """Move a store that doesn't open out of a restore's way, and return where to."""
+    try:
+        with Store(data) as store:
+            store.check()
+        return None
+    except DamagedStoreError:
+        folder = Path(mkdtemp(prefix="damaged-", dir=data))
+        for suffix in ("", "-wal", "-shm"):
+            with suppress(FileNotFoundError):
+                (data / f"{FILE_NAME}{suffix}").rename(folder / f"{FILE_NAME}{suffix}")
+        return folder
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -21,7 +21,8 @@ DEEPEST_RANK = 10_000
 
 Reason = Literal[
     "suggested", "outranked", "blocked", "no match", "too short", "other category", "under the floor", "no results",
-    "personal data", "merged", "waiting for review", "rejected", "not published", "unknown",
+    "personal data", "merged", "waiting for review", "rejected", "not published", "pin not in force",
+    "unknown",
 ]  # fmt: skip
 
 
@@ -54,6 +55,10 @@ def explain(workspace: Workspace, typed: str, phrase: str, category: str | None 
     if placed := _placing(suggester, typed, name, category, workspace.settings.max_limit):
         placed.parts = outcome.parts
         return placed
+    pins = [pin for pin in served.rules.pins if identity(pin.text) == name]
+    if pins and outcome.phrase is None:
+        message = f"It is only a pin, and not one for this input at this time: {'; '.join(map(describe, pins))}."
+        return Explanation("pin not in force", message, rule=pins[0].id)
     if flagged and rejected:
         return Explanation("rejected", f"The policy classifier flagged it ({flagged[1]}), and it was rejected.")
     if flagged:

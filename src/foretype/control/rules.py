@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from msgspec.structs import replace as with_fields
@@ -22,6 +23,12 @@ MAX_TEXT_LENGTH = 256
 MAX_RULES = 100_000  # that hold for one collection
 MAX_REGEXES = 1000
 MAX_PINS = 1000
+
+_OWN_FIELDS = {
+    "block": ("mode",),
+    "boost": ("factor",),
+    "pin": ("typed", "position", "category", "url", "start", "end"),
+}
 
 
 @dataclass(frozen=True)
@@ -48,11 +55,13 @@ def checked(rule: Rule) -> Rule:
         raise ForetypeError(f"A rule's text is at most {MAX_TEXT_LENGTH} characters, and its URL 2,000.")
     if any(text != text.encode(errors="replace").decode() for text in texts):
         raise ForetypeError("The rule's text is not valid Unicode.")
+    blank = Rule(rule.action, rule.text, rule.id, rule.collection)
+    for name in Rule.__struct_fields__:
+        if getattr(rule, name) != getattr(blank, name) and name not in _OWN_FIELDS.get(rule.action, ()):
+            raise ForetypeError(f"A rule to {rule.action} takes no {name}.")
     if rule.mode == "regex":
         from foretype.rules.patterns import check_pattern
 
-        if rule.action != "block":
-            raise ForetypeError("Only a block can be a regex.")
         check_pattern(rule.text)
         return rule
     for text in filter(None, (rule.text or " ", rule.typed and display(rule.typed))):
@@ -85,7 +94,8 @@ def add(workspace: Workspace, given: Sequence[Rule], *, everywhere: bool = False
         rules.remove(connection, [earlier[_subject(rule)].id for rule in new if _subject(rule) in earlier])
         new = rules.add(connection, new)
         _note(workspace, connection, "add", new)
-    _publish(workspace, new or list(wanted.values()), loosened=any(rule.action == "allow" for rule in new))
+        loosened = _loosens(connection, workspace, new, "allow")
+    _publish(workspace, new or list(wanted.values()), loosened=loosened)
     return new
 
 
@@ -95,7 +105,8 @@ def remove(workspace: Workspace, chosen: Callable[[Rule], bool]) -> list[Rule]:
         gone = list(filter(chosen, rules.read(connection, workspace.collection)))
         rules.remove(connection, [rule.id for rule in gone])
         _note(workspace, connection, "remove", gone)
-    _publish(workspace, gone, loosened=any(rule.action == "block" for rule in gone))
+        loosened = _loosens(connection, workspace, gone, "block")
+    _publish(workspace, gone, loosened=loosened)
     return gone
 
 
@@ -122,7 +133,27 @@ def preview(workspace: Workspace, given: Sequence[Rule], count: int) -> Preview:
         removed = served.base.suggest("", every, accept=is_removed)
     else:
         removed = served.fresh.suggest_over(served.base, "", every, None, is_removed, is_removed)
-    return Preview(len(removed), [(each.text, each.score) for each in removed[:count]])
+    scores = {each.text: each.score for each in removed}
+    for pin in existing:
+        if pin.action == "pin" and after(name := identity(pin.text)) and not before(name):
+            scores.setdefault(pin.text, 0)
+    return Preview(len(scores), list(islice(scores.items(), count)))
+
+
+def cautions(workspace: Workspace, changed: Sequence[Rule], *, removed: bool = False) -> list[str]:
+    """Why a change that has just been made may not do what was meant."""
+    found = []
+    blocking = rule_sets.blocklist(rule_sets.rule_set(listed(workspace))).blocking
+    for rule in changed[:1] if not removed and len(changed) == 1 else ():
+        other = blocking(identity(rule.text))
+        if rule.action == "block" and rule.mode != "regex" and not other:
+            found.append("An allow rule shields that very text, so it is still shown. `foretype rules` lists them.")
+        if rule.action in ("pin", "boost", "spell") and other:
+            found.append(f"It is not shown while rule {other.id} stands: {describe(other)}.")
+    needs_build = ("block" if removed else "allow", "boost", "spell")
+    if any(rule.action in needs_build for rule in changed) and workspace.repository.manifest(workspace.collection).held:
+        found.append("A rollback holds the snapshot that is served, so this may not show until `foretype build`.")
+    return found
 
 
 def describe(rule: Rule) -> str:
@@ -167,11 +198,21 @@ def _affected(workspace: Workspace, changed: Sequence[Rule]) -> list[str]:
     return [workspace.collection] if changed else []
 
 
+def _loosens(connection: Connection, workspace: Workspace, changed: Sequence[Rule], action: str) -> bool:
+    """What was left out of a base comes back only with a new one, so note that one is owed, whoever builds it."""
+    if not any(rule.action == action for rule in changed):
+        return False
+    for name in _affected(workspace, changed):
+        revisions.advance(connection, name, base=True)
+    return True
+
+
 def _publish(workspace: Workspace, changed: Sequence[Rule], *, loosened: bool) -> None:
     affected = [replace(workspace, collection=name) for name in _affected(workspace, changed)]
-    for each, manifest in [(each, rule_sets.publish(each)) for each in affected]:
-        # What was left out of an index when it was built comes back only with a new one.
-        if loosened and manifest.served and manifest.served.rules:
+    for each in affected:
+        rule_sets.publish(each)
+    for each in affected:
+        if loosened:
             snapshots.build(each, "rules")
-        elif loosened or any(rule.action in ("boost", "spell") for rule in changed):
+        elif any(rule.action in ("boost", "spell") for rule in changed):
             freshness.refresh(each)

@@ -86,7 +86,7 @@ def build(workspace: Workspace, cause: str, *, release: bool = False, scheduled:
         kept = [each for each in manifest.snapshots if each.version >= oldest_kept or each.version == manifest.base]
         return replace(manifest, snapshots=(*kept, built))
 
-    manifest = repository.update(collection, publish)
+    manifest = repository.update(collection, publish, mend=True)
     fields = {"collection": collection, "version": manifest.snapshots[-1].version, "phrases": len(index)}
     if manifest.withheld:
         log.error("A scheduled build lost over half of the phrases, and is not served.", extra={"fields": fields})

@@ -34,6 +34,8 @@ cdef class AnyOrder:
     cdef int tier
     cdef bint with_accents
     cdef uint32_t driver  # the typed word whose occurrences are read
+    cdef uint32_t repeats  # how many typed words need its list
+    cdef uint64_t cost  # of reading it
     cdef bint by_postings, in_order
     cdef uint16_t all_bands, some_band  # what a posting's signature must have
     cdef uint32_t glance_first[GLANCED_WORDS]  # for each typed word, numbers among which a row must have a word
@@ -48,6 +50,7 @@ cdef class AnyOrder:
     cdef int attempts
 
     cdef uint32_t split(self) noexcept
+    cdef uint64_t price(self) except 0
     cdef int take(self, int tier, uint64_t scope) except -1
     cdef int take_loose(self, int tier) except -1
     cdef uint32_t _rarest_token(self, uint32_t pattern, uint64_t* start, uint64_t* end) noexcept
@@ -57,6 +60,7 @@ cdef class AnyOrder:
     cdef int _sift(self, uint64_t start, uint64_t end) except -1
     cdef bint _narrow(self) noexcept
     cdef bint _goes_on(self) noexcept
+    cdef uint32_t _only_list(self, const TypedWord* word) noexcept
     cdef void _choose_driver(self) noexcept
     cdef int _scan(self, int tier, bint with_accents) except -1
     cdef void _keep_accented(self) noexcept

@@ -63,6 +63,12 @@ cdef class AnyOrder:
                 first = at + 1
         return self.word_count
 
+    cdef uint64_t price(self) except 0:
+        """About how much work `take` could be, in postings sifted."""
+        self.patterns.derive(self.words[0].first_range)
+        self._choose_driver()
+        return 1 + self.cost * (1 + (self.walker.range_count - self.words[0].first_range) // 8)
+
     cdef int take(self, int tier, uint64_t scope) except -1:
         """Fill the list with the matches that have the typed accents, and set the others aside for `take_loose`."""
         self.scope = scope
@@ -115,6 +121,22 @@ cdef class AnyOrder:
             cost = self._suffixes(&self.words[index]) * SUFFIX_PENALTY
             if cost < least:
                 least, self.driver, self.by_postings, self.in_order = cost, index, False, False
+        cdef uint32_t only = self._only_list(&self.words[self.driver])
+        self.cost, self.repeats = least, 0
+        for index in range(self.word_count if only else 0):
+            self.repeats += self._only_list(&self.words[index]) == only
+
+    cdef uint32_t _only_list(self, const TypedWord* word) noexcept:
+        """One more than the number of the list that has every occurrence of a word; 0 if no one list has."""
+        cdef uint32_t index, only = get(&self.tables.word_list, self.patterns.patterns[word.first_range].head.first)
+        cdef const Pattern* pattern
+        for index in range(word.first_range, word.end_range):
+            pattern = self.patterns.patterns + index
+            if pattern.tokens > 1 or get(&self.tables.word_list, pattern.head.first) != only:
+                return 0
+            if get(&self.tables.word_list, pattern.head.last) != only:
+                return 0
+        return only + 1
 
     cdef int _scan(self, int tier, bint with_accents) except -1:
         cdef uint64_t start, end, previous = <uint64_t>-1
@@ -205,7 +227,7 @@ cdef class AnyOrder:
 
     cdef int _sift(self, uint64_t start, uint64_t end) except -1:
         cdef const unsigned char* signatures = self.tables.signatures.data
-        cdef uint64_t at = start
+        cdef uint64_t at = start, position, longest_row = get(&self.tables.longest_row, 0)
         cdef uint32_t passed, signature
         cdef size_t index, count = 0
         reserve(&self.candidates.items, &self.candidates.capacity, STRIDE, sizeof(uint32_t))
@@ -222,10 +244,15 @@ cdef class AnyOrder:
             self.candidates.items[count] = at
             count += signature & self.all_bands == self.all_bands and signature & self.some_band != 0
             at += 1
+        self.candidates.count = 0
         for index in range(count):
-            self.candidates.items[index] = get(&self.tables.postings, self.candidates.items[index])
-            prefetch(&self.tables.tokens, self.candidates.items[index])
-        self.candidates.count = count
+            at = self.candidates.items[index]
+            position = get(&self.tables.postings, at)
+            # A row that has a word several times has that many postings close together.
+            if self.repeats < 2 or get(&self.tables.postings, at + self.repeats - 1) - position < longest_row:
+                prefetch(&self.tables.tokens, position)
+                self.candidates.items[self.candidates.count] = position
+                self.candidates.count += 1
         return 0
 
     cdef void _keep_accented(self) noexcept:

@@ -76,7 +76,7 @@ cdef class Search:
             self.typos.find(self.root, edits)
             self._take(tier, False)
             prepared = len(self.hits.found)
-            if not self.hits.found and self._find_words(edits, budget):
+            if not self.hits.found and self._find_words(edits, budget) and self.any_order.price() < 4 * budget:
                 self.any_order.take(tier + ANY_ORDER, self.scope)
                 self.any_order.take_loose(tier + ANY_ORDER)
         self.hits.read_texts()

@@ -48,7 +48,8 @@ cdef class Tables:
     cdef Column tokens, word_key, word_accents, word_flags, word_text, keys, accents, texts
     cdef Column suffixes, minima, accent_masks, scopes, trie, previews, category_text, categories
     cdef Column score_starts, scores, data_phrases, data_starts, data, trait_starts, traits, masks, notes
-    cdef Column member_starts, members, word_list, list_starts, postings, signatures, bands, gram_starts, grams
+    cdef Column member_starts, members, word_list, list_starts, postings, signatures, bands, longest_row
+    cdef Column gram_starts, grams
     cdef Column word_reads, variants, standards, spelling_first, spelling_starts, spellings
     cdef readonly uint32_t position_bits
     cdef uint32_t position_mask

@@ -49,6 +49,7 @@ cdef class Tables:
         self.postings = self._column(columns, "postings")
         self.signatures = self._column(columns, "signatures")
         self.bands = self._column(columns, "bands")
+        self.longest_row = self._column(columns, "longest_row")
         self.gram_starts = self._column(columns, "gram_starts")
         self.grams = self._column(columns, "grams")
         self.word_reads = self._column(columns, "word_reads")

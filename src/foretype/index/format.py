@@ -55,6 +55,7 @@ A *list* is the inverted list of the words that have the same letters.
     postings       the positions of its words, ascending
     signatures     16 bits beside each posting: bit b is set if another token of that row is in a list of band b
     bands          the first list of bands 1 to 15, cut so that each has about as many postings
+    longest_row    one number: the most tokens in a row
     gram_starts    where each hash of three letters starts in `grams`: a power of two of them, and one more
     grams          word << 15 | the low 5 bits of each of the three symbols after those letters, the nearest lowest;
                    for the first word of each list that has them, in order of the list's first posting

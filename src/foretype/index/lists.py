@@ -5,7 +5,7 @@ import numpy as np
 from foretype.index._list_writer import grams_of, write_signatures
 from foretype.index._tables import Tables, pack
 from foretype.index.format import Column
-from foretype.index.packing import TOKEN_FLAG_BITS, Numbers, column
+from foretype.index.packing import LAST, TOKEN_FLAG_BITS, Numbers, column
 
 _BANDS = 16
 _GRAMS_A_SLOT = 32  # on average; real trigrams are so unevenly spread that a slot seldom holds two common ones
@@ -28,6 +28,9 @@ def list_columns(tokens: Numbers, word_list: Numbers, tables: Tables) -> dict[st
         "list_starts": column(starts),
         "postings": column(postings),
         "signatures": Column(pack(signatures[postings], _BANDS), len(postings), _BANDS),
+        "longest_row": column(
+            np.diff(np.flatnonzero(tokens & LAST), prepend=-1).max(initial=0, keepdims=True).astype(np.uint32)
+        ),
         "bands": column(bands),
         **_gram_columns(np.searchsorted(word_list, best_first).astype(np.uint32), tables),
     }

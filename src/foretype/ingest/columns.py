@@ -20,6 +20,7 @@ ROLES: dict[Kind, dict[str, tuple[str, ...]]] = {
             "total unique searches",
             "popularity",
             "popularity score",
+            "clicks",
             "frequency",
             "weight",
         ),
@@ -141,4 +142,4 @@ class ColumnNames:
 def plain_name(name: str) -> str:
     """Search_Term, "search term" and searchTerm are one name."""
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", normalize("NFKC", name[:200]))
-    return " ".join(re.sub(r"[-_\ufeff]", " ", spaced).casefold().split())
+    return " ".join(re.sub(r"[-_?:\ufeff]", " ", spaced).casefold().split())

@@ -2,6 +2,7 @@
 
 import html
 import math
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -15,6 +16,7 @@ from foretype.text import display, identity
 
 MAX_NAME_LENGTH = 200  # of an id, a brand or a category
 
+_MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|\*\*+")
 _IN_STOCK = {
     "true",
     "t",
@@ -29,6 +31,7 @@ _IN_STOCK = {
     "oui",
     "wahr",
     "có",
+    "còn hàng",
     "x",
 }
 _OUT_OF_STOCK = {
@@ -44,6 +47,7 @@ _OUT_OF_STOCK = {
     "non",
     "falsch",
     "không",
+    "hết hàng",
 }
 
 
@@ -55,7 +59,7 @@ def product_row(
         raise ValueError(f"the title is over {MAX_PHRASE_LENGTH:,} characters")
     if id and len(id) > MAX_NAME_LENGTH:
         raise ValueError(f"the id is over {MAX_NAME_LENGTH} characters")
-    title = display(html.unescape(title))
+    title = display(html.unescape(_MARKUP.sub(" ", title) if "<" in title or "*" in title else title))
     if not title:
         raise ValueError("the title is blank")
     if not (title.isprintable() and (id or "").isprintable()):
@@ -118,5 +122,5 @@ def _check_encodable(text: str) -> None:
 def _says_in_stock(cell: str) -> bool:
     word = identity(cell).replace("_", " ").rstrip(".")
     if word not in _IN_STOCK and word not in _OUT_OF_STOCK:
-        raise ValueError("the stock is not a number, true or false")
+        raise ValueError(f"the stock is {cell[:30]!r}, where a number, yes or no is understood")
     return word in _IN_STOCK

@@ -16,6 +16,7 @@ class FileReport:
     ignored: list[str]
     used: int = 0
     out_of_stock: int = 0  # of those used
+    without_figure: int = 0  # likewise
     skipped: Counter[str] = field(default_factory=Counter)  # by reason
     first_skipped: dict[str, int] = field(default_factory=dict)
 

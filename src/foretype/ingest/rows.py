@@ -50,6 +50,8 @@ class Rows:
             weight = numbers.read(cells[weight_at], number) if numbers else default
             if weight is None and is_blank(cells[weight_at]):
                 weight = 0
+            elif weight is None and not default:  # a product is still a product without its sales
+                report.without_figure, weight = report.without_figure + 1, 0
             if text is None:
                 report.skip(number, "the text is a list or an object")
             elif not text.strip():

@@ -15,7 +15,7 @@ from foretype.ingest.cells import is_blank, to_text
 from foretype.ingest.dates import TimeColumn
 from foretype.ingest.rows import Rows
 from foretype.ingest.tables import Cell
-from foretype.people import HASH_BITS, People
+from foretype.people import HASH_BITS, NOBODY, People
 from foretype.rules.searches import fault_of
 from foretype.store import sketches
 from foretype.store.searches import SearchRow
@@ -24,7 +24,6 @@ from foretype.text import display, identity, key
 
 FUTURE_SECONDS = 14 * 3600  # a log in local time, read as UTC, can be this far ahead
 
-_NOBODY = {"", "-", "null", "none", "nan", "n/a", "(not set)", "anonymous", "guest", "unknown", "\\n"}
 _EXTRA_TAGS = {"select": Tag.SELECTED, "click": Tag.SELECTED, "purchase": Tag.PURCHASED}
 _SPREAD = 0x9E3779B97F5  # odd, so that the rows of a file get different hashes, evenly spread
 _PHRASES_A_CHUNK = 200_000
@@ -69,7 +68,7 @@ class SearchLog:
             day = UNDATED if seconds is None else min(times.day_of(seconds), today)
             hits = results.read(cells[columns["results"]], number) if results else None
             name = "" if user_at is None else (to_text(cells[user_at]) or "").strip()
-            if name.lower() not in _NOBODY and count:
+            if name.lower() not in NOBODY and count:
                 tag, payload, count = Tag.PERSON, self._people.hash(name), 1
             elif counted:
                 tag = Tag.COUNTED if hits is None else Tag.COUNTED_FOUND if hits else Tag.COUNTED_MISSED

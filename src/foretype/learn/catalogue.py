@@ -184,8 +184,9 @@ def _clipped(text: str) -> str:
 
 
 def _levels(category: str | None) -> list[str]:
-    """The names in a path such as "Men > Shoes"."""
-    return [level for level in _LEVELS.split(category or "") if level and level.lower() not in _NO_NAME][:8]
+    """The names in a path such as "Men > Shoes". Where there are paths, a comma parts two of them."""
+    paths = category.replace(", ", ">") if category and ">" in category else category or ""
+    return [level for level in _LEVELS.split(paths) if level and level.lower() not in _NO_NAME][:8]
 
 
 def _categories(weights: dict[str, float]) -> tuple[str, ...]:

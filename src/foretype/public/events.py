@@ -1,6 +1,7 @@
 """`POST /api/v1/events`: submitted searches, selections and purchases."""
 
 import asyncio
+import re
 import secrets
 import time
 from datetime import datetime
@@ -9,7 +10,7 @@ import msgspec
 from granian.rsgi import HTTPProtocol, ProtocolClosed, ProtocolError, Scope
 
 from foretype import times
-from foretype.people import HASH_BITS, People
+from foretype.people import HASH_BITS, NOBODY, People
 from foretype.public.errors import RequestError
 from foretype.public.options import Options
 from foretype.public.senders import Senders
@@ -24,12 +25,16 @@ MAX_EVENTS = 1000  # in one request: reading them keeps the worker from keystrok
 MAX_BROWSER_BODY_BYTES = 1 << 16
 BODY_SECONDS = 10
 
+_TYPES: dict[str, EventType] = {"search": "search", "select": "select", "click": "select", "purchase": "purchase"}
+# Keeps whole escapes, and drops half a surrogate pair, which JavaScript leaves when it cuts a string inside an emoji.
+_ESCAPES = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
+
 
 class BrowserEvent(msgspec.Struct):
     """All that is believed of an event with no key."""
 
     query: str
-    type: EventType = "search"
+    type: str = "search"
     results: int | None = None
 
 
@@ -91,6 +96,7 @@ async def _body(scope: Scope, protocol: HTTPProtocol, limit: int) -> bytes:
 
 
 def _items(body: bytes) -> list[msgspec.Raw]:
+    body = _ESCAPES.sub(lambda found: found[1] or b"", body)
     try:
         listed = body.lstrip().startswith(b"[")
         items = (
@@ -114,9 +120,11 @@ def _read(
     for index, item in enumerate(items):
         try:
             given = msgspec.json.decode(item, type=BrowserEvent if sender else TrustedEvent, strict=False)
+            if given.type not in _TYPES:
+                raise ValueError("its type must be search, select or purchase")
             name, named, when = sender, True, now
             if isinstance(given, TrustedEvent):
-                named, when = given.user not in (None, ""), _when(given.time, now)
+                named, when = str(given.user).strip().lower() not in NOBODY, _when(given.time, now)
                 name = str(given.user) if named else None if given.id is None else str(given.id)
         except (ValueError, RecursionError) as error:
             refused.append({"index": index, "error": f"The event can't be used: {error}."})
@@ -124,7 +132,7 @@ def _read(
         if len(given.query) <= 4 * MAX_SEARCH_LENGTH and not fault_of(text := display(given.query)):
             who = secrets.randbits(HASH_BITS) if name is None else people.hash(name)
             found = None if given.results is None else given.results > 0
-            events.append(Event(collection, sender is None, text, given.type, when, who, named, found))
+            events.append(Event(collection, sender is None, text, _TYPES[given.type], when, who, named, found))
     return events, refused
 
 

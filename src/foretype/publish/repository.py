@@ -101,7 +101,7 @@ class Repository:
     def discard(self, collection: str, file: str) -> None:
         (self.folder / collection / file).unlink(missing_ok=True)
 
-    def update(self, collection: str, change: Callable[[Manifest], Manifest]) -> Manifest:
+    def update(self, collection: str, change: Callable[[Manifest], Manifest], *, mend: bool = False) -> Manifest:
         """Replace the manifest by `change` of it, with no other change in between, and delete what it lets go."""
         folder = self.folder / collection
         folder.mkdir(parents=True, exist_ok=True)
@@ -109,6 +109,8 @@ class Repository:
             try:
                 before = self.manifest(collection)
             except DamagedManifestError:
+                if not mend:  # only a build has all that a new manifest needs
+                    raise
                 before = Manifest()
             after = change(before)
             if after != before:

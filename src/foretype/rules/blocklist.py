@@ -83,7 +83,9 @@ class Blocklist:
             finds.append((self._regexes[number], bisect_left(letters.places, start), bisect_left(letters.places, end)))
         shields = [(start, end) for rule, start, end in finds if rule.action == "allow"]
         for rule, start, end in finds:
-            if rule.action == "block" and not any(first <= start and end <= last for first, last in shields):
+            # A regex may have found only punctuation, which is shielded between an allow's letters and not beside them.
+            covered = (first <= start < end <= last or first < start == end < last for first, last in shields)
+            if rule.action == "block" and not any(covered):
                 return rule
         return None
 

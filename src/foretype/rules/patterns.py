@@ -1,5 +1,6 @@
 """Owners' regular expressions, run by RE2, whose time is linear in the text whatever the pattern."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 from unicodedata import normalize
@@ -7,9 +8,13 @@ from unicodedata import normalize
 import re2
 
 from foretype.errors import ForetypeError
+from foretype.text import identity
 
 MAX_PROGRAM_SIZE = 4000  # instructions; matching costs at most this much for each character
 _JOINED = 50  # patterns that are tried as one
+
+# An escape, a class of characters, or (captured) a run of letters or one other character beyond ASCII.
+_PIECES = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|([^\W\d_]+|[^\x00-\x7f])")
 
 _OPTIONS = re2.Options()
 _OPTIONS.case_sensitive = _OPTIONS.log_errors = False
@@ -53,4 +58,9 @@ class Patterns:
 
 
 def _compile(pattern: str) -> Any:
-    return re2.compile(normalize("NFC", pattern), _OPTIONS)
+    """Patterns run on identities, so their own words are made identities too: khóa is khoá, and ß is ss."""
+
+    def literal(piece: re.Match[str]) -> str:
+        return piece[0] if not piece[1] or piece[1].isascii() else str(re2.escape(identity(piece[1])) or piece[0])
+
+    return re2.compile(_PIECES.sub(literal, normalize("NFC", pattern)), _OPTIONS)

@@ -25,6 +25,13 @@ class StoreError(ForetypeError):
     """The database failed. The transaction under way was undone."""
 
 
+class DamagedStoreError(StoreError):
+    def __init__(self, path: Path, cause: object) -> None:
+        super().__init__(
+            f"The store {path} is damaged ({cause}). Stop any server, and run `foretype restore BACKUP --replace`."
+        )
+
+
 class Store:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -59,7 +66,7 @@ class Store:
         with self.reading() as connection:
             verdict = connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar()
         if verdict != "ok":
-            raise StoreError(f"The store {self.path} is damaged ({verdict}). Restore it from a backup.")
+            raise DamagedStoreError(self.path, verdict)
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self.path, LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
@@ -78,6 +85,8 @@ class Store:
                 yield connection
         except (DBAPIError, sqlite3.Error) as error:
             cause = error.orig if isinstance(error, DBAPIError) else error
+            if getattr(cause, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                raise DamagedStoreError(self.path, cause) from error
             raise StoreError(f"The store {self.path} failed: {cause}. {_way_out(cause)}") from error
 
     def _migrate(self) -> None:
@@ -124,6 +133,4 @@ def _way_out(cause: BaseException | None) -> str:
         return "The disk may be full: free some space and try again. Nothing stored earlier is lost."
     if name.startswith("SQLITE_BUSY"):
         return "Another program is holding it: close that, and try again."
-    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-        return "Restore it from a backup."
     return "Check that this user may write to its folder."
