@@ -28,18 +28,32 @@ def reader(stack: ExitStack, data: Path, workers: int = 1) -> int:
     return serving.start(stack, command, reply_cache_mb=0)
 
 
-def until_blocked(data: Path, port: int, word: str) -> float:
-    """From the start of the command until 20 new connections in a row are given no phrase with the word."""
-    start = clean_since = time.perf_counter()
-    with ThreadPoolExecutor(1) as pool, httpx.Client(trust_env=False, headers={"connection": "close"}) as http:
-        command, clean = pool.submit(foretype, data, "block", word), 0
-        while clean < 20 or not command.done():
+def until_blocked(admin: httpx.Client, port: int, word: str) -> float:
+    """From asking the admin port until 20 new connections in a row are given no phrase with the word."""
+    start = time.perf_counter()
+    admin.post("/api/v1/rules", json={"action": "block", "text": word}).raise_for_status()
+    with httpx.Client(trust_env=False, headers={"connection": "close"}) as http:
+        clean, clean_since = 0, time.perf_counter()
+        while clean < 20:
             found = http.get(f"http://127.0.0.1:{port}/autocomplete", params={"q": word + " "}).json()
             if any(word in text.split() for text in found):
                 clean, clean_since = 0, time.perf_counter()
             clean += 1
             time.sleep(0.01)
     return clean_since - start
+
+
+def admin_port(stack: ExitStack, data: Path) -> httpx.Client:
+    create = [*harness.FORETYPE, "keys", "create", "load", "--scope", "admin", "--data", data]
+    headers = {"authorization": "Bearer " + subprocess.run(create, capture_output=True, text=True).stdout.strip()}
+    port = harness.free_port()
+    serve = [*harness.FORETYPE, "serve", "--only", "control", "--admin-port", port, "--data", data]
+    stack.enter_context(harness.running(serve, stdout=subprocess.DEVNULL))
+    admin = stack.enter_context(
+        httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, trust_env=False, timeout=60)
+    )
+    harness.wait_for(lambda: admin.get("/api/v1/snapshots").is_success)
+    return admin
 
 
 def main() -> None:
@@ -82,12 +96,12 @@ def main() -> None:
             table.append(
                 [f"p99 in the 10 s after blocking `{common[0]}`, ms", f"{serving.load(port, targets, 10)['p99']:.1f}"]
             )
-            port = reader(stack, rebuilt, workers=2)
+            port, admin = reader(stack, rebuilt, workers=2), admin_port(stack, rebuilt)
             loaded = pool.submit(serving.load, port, targets, 12)
-            waits = [until_blocked(rebuilt, port, word) for word in common[1:4]]
+            waits = [until_blocked(admin, port, word) for word in common[1:4]]
             loaded.result()
             table.append(
-                ["From starting `foretype block` to in force on 2 loaded workers, worst of 3, s", f"{max(waits):.1f}"]
+                ["From asking for one more block to in force on 2 loaded workers, worst of 3, s", f"{max(waits):.1f}"]
             )
     harness.print_table(["Measure", "Result"], table)
 

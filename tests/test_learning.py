@@ -154,10 +154,10 @@ def test_a_search_still_under_the_floor_after_30_days_is_deleted(foretype, monke
 def test_a_flood_of_one_off_searches_is_bounded_and_spares_the_rest(foretype):
     foretype.load("text\nzz\n")
     spool("popular", 3, trusted=False)
-    spool("nearly", 2, trusted=False)
+    spool("nearly", 2, trusted=False, type="select")
     spool("trusted one-off", 1)
     for number in range(50):
-        spool(f"junk {number}", 1, trusted=False)
+        spool(f"junk {number}", 1, trusted=False, type="select", found=False)
     foretype("build")
     with open_workspace(Settings(max_unproven=5)) as workspace:
         assert retention.shed_unproven(workspace) == 46

@@ -48,6 +48,5 @@ def shed_unproven(workspace: Workspace) -> int:
             weakest = searches.weakest_keys(connection, batch.id, settings.min_people, settings.max_unproven)
         for keys in in_chunks(weakest, 2000):
             with store.writing() as connection:
-                searches.forget_keys(connection, batch.id, keys)
-        shed += len(weakest)
+                shed += searches.forget_keys(connection, batch.id, keys, settings.min_people)
     return shed

@@ -19,6 +19,7 @@ from foretype.text.languages import language_code
 
 MAX_TYPED_LENGTH = 256
 
+Futile = Callable[[str], object] | None
 Accept = Callable[[Suggestion], bool] | Screen
 
 
@@ -93,12 +94,16 @@ class Index:
         category: str | None = None,
         *,
         accept: Accept | None = None,
+        is_futile: Futile = None,
     ) -> list[Suggestion]:
-        """The best `limit` phrases for what was typed, of those in `category` that `accept` returns true for."""
+        """The best `limit` phrases for what was typed, of those in `category` that `accept` returns true for.
+
+        If nothing matches, `is_futile` is asked whether a long search for corrections would be wasted on this input.
+        """
         search = self._take_search()
         found = self._begin(search, typed, limit, category, accept, None)
         if len(found) < ENOUGH and len(found) < limit and search.has_letters:
-            self._rescue.fill(search, typed, found)
+            self._rescue.fill(search, typed, found, briefly=bool(not found and is_futile and is_futile(typed)))
         self._idle.append(search)
         return found
 
@@ -110,16 +115,18 @@ class Index:
         category: str | None,
         accept: Accept | None,
         accept_base: Accept | None,
+        is_futile: Futile = None,
     ) -> list[Suggestion]:
         """`suggest` from this index and the `base` that it was built over, as if they were one."""
         ours, theirs = self._take_search(), base._take_search()
         fresh = self._begin(ours, typed, limit, category, accept, None)
         found = base._begin(theirs, typed, limit, category, accept_base, self._tables)
         if len(found) + len(fresh) < min(ENOUGH, limit):
+            futile = bool(not found and not fresh and is_futile and is_futile(typed))
             if theirs.has_letters:
-                base._rescue.fill(theirs, typed, found, others_found=bool(fresh))
+                base._rescue.fill(theirs, typed, found, briefly=bool(fresh) or futile)
             if ours.has_letters:
-                self._rescue.fill(ours, typed, fresh, others_found=bool(found))
+                self._rescue.fill(ours, typed, fresh, briefly=bool(found) or futile)
         self._idle.append(ours)
         base._idle.append(theirs)
         return _merged(found, fresh, limit) if fresh else found

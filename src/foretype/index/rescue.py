@@ -30,8 +30,8 @@ class Rescue:
         self._layouts = keyboards.layouts_for(search.has_words_from)
         self._methods: Sequence[Method] = (telex.respellings,) if language == "vi" else ()
 
-    def fill(self, search: Search, typed: str, found: list[Suggestion], *, others_found: bool = False) -> None:
-        """Add the `infix` and `corrected` tiers to the list that `search` has begun."""
+    def fill(self, search: Search, typed: str, found: list[Suggestion], *, briefly: bool) -> None:
+        """Add the `infix` and `corrected` tiers to the list that `search` has begun; `briefly`, as if it were not empty."""
         search.add_infix()
         if self._methods:
             self._add_word_by_word(search, typed, ())
@@ -40,8 +40,8 @@ class Rescue:
         length = len(normalize("NFC", " ".join(typed.split())))
         if length >= EDITS_FROM[0]:
             edits = 1 + (length >= EDITS_FROM[1]) + (length >= EDITS_FROM[2])
-            search.add_typos(edits, self._budget_once_found if others_found else TYPO_BUDGET, self._budget_once_found)
-        if not (found or others_found) and " " in typed:
+            search.add_typos(edits, self._budget_once_found if briefly else TYPO_BUDGET, self._budget_once_found)
+        if not (found or briefly) and " " in typed:
             self._add_word_by_word(search, typed, (lambda word: keyboards.retyped(word, self._layouts),))
 
     def _add_word_by_word(self, search: Search, typed: str, more_methods: Sequence[Method]) -> None:

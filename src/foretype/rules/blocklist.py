@@ -10,6 +10,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from unicodedata import normalize
 
 from ahocorasick_rs import AhoCorasick
@@ -53,13 +54,13 @@ class Blocklist:
         self._allows = any(rule.action == "allow" for rule in rules)
         padded: dict[str, Rule] = {}
         for rule in rules:
-            for spelling in _spellings(identity(rule.text)) if rule.mode != "regex" else ():
-                letters = self._letters(spelling)
-                edged = letters.places and (letters.places[0] or letters.places[-1] + 1 < len(spelling))
-                literal = spelling if edged and len(letters.text) <= _LITERAL_UP_TO else ""
-                self._terms.setdefault(letters.text, []).append(_Term(rule, letters, literal))
-                if rule.action == "block" and not literal:
-                    padded |= dict.fromkeys(_plain_forms(rule, letters), rule)
+            for term, plain_forms in _terms_of(rule) if rule.mode != "regex" else ():
+                letters = term.letters.text
+                self._terms.setdefault(letters if letters.isascii() else letters.translate(self._forms), []).append(
+                    term
+                )
+                for form in plain_forms:
+                    padded[form] = rule
         self._terms.pop("", None)
         self._by_letters, self._padded = list(self._terms.values()), list(padded.values())
         self._find_letters, self._find_padded = AhoCorasick(list(self._terms)), AhoCorasick(list(padded))
@@ -77,7 +78,7 @@ class Blocklist:
             if not found or not self._allows:
                 return self._padded[found[0][0]] if found else None
 
-        letters = self._letters(phrase)
+        letters = _letters(phrase)
         finds = list(self._finds(phrase, letters))
         for number, start, end in regexes:
             finds.append((self._regexes[number], bisect_left(letters.places, start), bisect_left(letters.places, end)))
@@ -90,8 +91,8 @@ class Blocklist:
         return None
 
     def _finds(self, phrase: str, letters: _Letters) -> Iterator[tuple[Rule, int, int]]:
-        gaps = letters.gaps
-        for number, start, end in self._find_letters.find_matches_as_indexes(letters.text, overlapping=True):
+        gaps, text = letters.gaps, letters.text.translate(self._forms)
+        for number, start, end in self._find_letters.find_matches_as_indexes(text, overlapping=True):
             for term in self._by_letters[number]:
                 mode = term.rule.mode
                 if mode == "exact" and end - start < len(letters.text):
@@ -102,19 +103,32 @@ class Blocklist:
                 if all(ours == theirs or Gap.OPTIONAL in (ours, theirs) for ours, theirs in inner):
                     yield term.rule, start, end
 
-    def _letters(self, text: str) -> _Letters:
-        gaps, places, gap, unspaced = [], [], Gap.SPACE, False
-        for place, char in enumerate(text):
-            role = role_of(char)
-            if role is Role.SPACE:
-                gap = Gap.SPACE
-            elif role is Role.PUNCTUATION:
-                gap = max(gap, Gap.OPTIONAL)
-            else:
-                gaps.append(Gap.OPTIONAL if unspaced or role is Role.UNSPACED else gap)
-                places.append(place)
-                gap, unspaced = Gap.NONE, role is Role.UNSPACED
-        return _Letters("".join([text[place] for place in places]).translate(self._forms), [*gaps, Gap.SPACE], places)
+
+@lru_cache(maxsize=1 << 17)  # so that a reader takes up one more rule quickly, however many it has
+def _terms_of(rule: Rule) -> list[tuple[_Term, list[str]]]:
+    terms = []
+    for spelling in _spellings(identity(rule.text)):
+        letters = _letters(spelling)
+        edged = letters.places and (letters.places[0] or letters.places[-1] + 1 < len(spelling))
+        literal = spelling if edged and len(letters.text) <= _LITERAL_UP_TO else ""
+        plain_forms = _plain_forms(rule, letters) if rule.action == "block" and not literal else []
+        terms.append((_Term(rule, letters, literal), plain_forms))
+    return terms
+
+
+def _letters(text: str) -> _Letters:
+    gaps, places, gap, unspaced = [], [], Gap.SPACE, False
+    for place, char in enumerate(text):
+        role = role_of(char)
+        if role is Role.SPACE:
+            gap = Gap.SPACE
+        elif role is Role.PUNCTUATION:
+            gap = max(gap, Gap.OPTIONAL)
+        else:
+            gaps.append(Gap.OPTIONAL if unspaced or role is Role.UNSPACED else gap)
+            places.append(place)
+            gap, unspaced = Gap.NONE, role is Role.UNSPACED
+    return _Letters("".join([text[place] for place in places]), [*gaps, Gap.SPACE], places)
 
 
 def _spellings(term: str) -> set[str]:

@@ -2,18 +2,21 @@
 
 import heapq
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple, cast
 
 from sqlalchemy import Connection, delete, exists, func, select, true, tuple_
 
+from foretype.people import HASH_BITS
 from foretype.store import sketches, traffic
 from foretype.store.database import in_chunks, upsert_rows
 from foretype.store.schema import changes
 from foretype.store.schema import searches as table
 
 RECENT_PEOPLE = 256  # kept for each phrase; with more than this in the window, their times give the rate
+_ENTRY_BYTES_A_SEARCHER = 32  # in a day: the search, its results, a selection and a purchase
 _KEPT_DAYS = 800  # in a row that many files were folded into: far more than any window, even with outages
 
 
@@ -94,17 +97,23 @@ def keys_with_entries(connection: Connection, import_id: int, least: int) -> lis
 
 
 def weakest_keys(connection: Connection, import_id: int, fewer_than: int, kept: int) -> list[str]:
-    """Of the keys that have `fewer_than` entries, all but the `kept` that have the most, or came last."""
+    """Of the keys that may have `fewer_than` searchers, all but the `kept` that have the most entries, or came last."""
     size = func.sum(func.length(table.c.sketch))
     ours = table.c.import_id == import_id
     if cast(int, connection.scalar(select(func.count()).where(ours))) <= kept:
         return []
-    weak = select(table.c.key).where(ours).group_by(table.c.key).having(size < fewer_than * sketches.ENTRY.itemsize)
+    weak = select(table.c.key).where(ours).group_by(table.c.key).having(size < fewer_than * _ENTRY_BYTES_A_SEARCHER)
     return list(connection.scalars(weak.order_by(size.desc(), func.max(table.c.arrived).desc()).offset(kept)))
 
 
-def forget_keys(connection: Connection, import_id: int, keys: Sequence[str]) -> None:
-    connection.execute(delete(table).where(table.c.import_id == import_id, table.c.key.in_(keys)))
+def forget_keys(connection: Connection, import_id: int, keys: Sequence[str], fewer_than: int) -> int:
+    """Delete those of the keys that do have `fewer_than` searchers, and return how many."""
+    searchers: defaultdict[str, set[int]] = defaultdict(set)
+    for row in read(connection, [import_id], keys):
+        searchers[row.key].update(entry % (1 << HASH_BITS) for entry in array("Q", row.sketch))
+    weak = [key for key, hashes in searchers.items() if len(hashes) < fewer_than]
+    connection.execute(delete(table).where(table.c.import_id == import_id, table.c.key.in_(weak)))
+    return len(weak)
 
 
 def expire(

@@ -29,11 +29,13 @@ class Suggester:
         rules = served.rules
         same_rules = earlier if earlier and earlier._served.rules.digest == rules.digest else None
         self.blocklist: Blocklist = same_rules.blocklist if same_rules else Blocklist(rules.screening, rules.han_forms)
+        blocking = self.blocklist.blocking
+        # Input that has a blocked word is not misspelt: its phrases are gone.
+        self._is_futile = (lambda typed: blocking(identity(typed))) if rules.screening else None
 
         def screen(index: Index | None, built_under: str) -> Screen | None:
             if index is None or not rules.screening or built_under == rules.digest:
                 return None
-            blocking = self.blocklist.blocking
             return index.screen(lambda text: blocking(identity(text)) is None, screening_seconds)
 
         self._base_screen: Screen | None = (
@@ -54,9 +56,11 @@ class Suggester:
         if self._min_chars > 1 and self._too_short(typed.strip()):
             return []
         if self._fresh is None:
-            found = self._base.suggest(typed, limit, category, accept=self._base_screen)
+            found = self._base.suggest(typed, limit, category, accept=self._base_screen, is_futile=self._is_futile)
         else:
-            found = self._fresh.suggest_over(self._base, typed, limit, category, self._fresh_screen, self._base_screen)
+            found = self._fresh.suggest_over(
+                self._base, typed, limit, category, self._fresh_screen, self._base_screen, self._is_futile
+            )
         return self._pins.place(typed, found, limit, category) if self._pins else found
 
     @property
