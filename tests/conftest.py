@@ -89,3 +89,11 @@ def serve(foretype, tmp_path):
     yield start
     for server in started:
         server.close()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from browser import chromium
+
+    with chromium() as started:
+        yield started

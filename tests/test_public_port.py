@@ -207,7 +207,7 @@ def test_a_port_in_use_is_refused_and_a_restart_does_not_import_again(foretype, 
 def test_the_demo_serves_its_sample_and_leaves_no_data(serve):
     server = serve(command="demo")
     assert "made up" in server.log
-    assert server.texts("ao th")[0] == "Áo thun nam"
+    assert "Áo thun nam" in server.texts("ao th")
     assert not Path("foretype-data").exists()
 
 

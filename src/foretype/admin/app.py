@@ -10,7 +10,7 @@ from fastapi.security import HTTPBearer
 from msgspec import json
 from starlette.exceptions import HTTPException
 
-from foretype.admin import keys, metrics, operations, products, rules, transfers
+from foretype.admin import console, keys, metrics, operations, products, rules, transfers
 from foretype.admin.gate import Gate
 from foretype.control.workspace import Workspace, open_workspace
 from foretype.errors import ForetypeError
@@ -23,8 +23,9 @@ def create_app(workspace: Workspace) -> FastAPI:
     app.state.workspace = workspace
     app.add_middleware(Gate, workspace=workspace)
     # `Gate` does the checking. This only tells OpenAPI that a key is needed.
-    for part in (operations, rules, transfers, products, keys, metrics):
+    for part in (operations, rules, transfers, products, keys, metrics, console):
         app.include_router(part.router, dependencies=[Depends(HTTPBearer(auto_error=False))])
+    app.mount(console.PATH, console.Files())
     for kind in (HTTPException, RequestValidationError, ForetypeError, OSError):
         app.add_exception_handler(kind, _explain)
     return app

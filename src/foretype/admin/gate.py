@@ -6,6 +6,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from foretype.admin.console import PATH as CONSOLE
 from foretype.admin.transfers import UPLOAD_PATHS
 from foretype.control import keys
 from foretype.control.workspace import Workspace
@@ -22,6 +23,9 @@ class Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
+            return
+        if scope["path"] == CONSOLE or scope["path"].startswith(f"{CONSOLE}/"):  # only files, which ask for the key
+            await self._app(scope, receive, send)
             return
         headers, received = Headers(scope=scope), 0
         limit = MAX_UPLOAD_BYTES if scope["path"] in UPLOAD_PATHS else MAX_BODY_BYTES
@@ -51,7 +55,9 @@ class Gate:
             raise HTTPException(503, "The store can't be read, so the key can't be checked.") from error
         advice = "Make one with `foretype keys create NAME --scope admin`, and send it as: Authorization: Bearer KEY."
         if key is None:
-            raise HTTPException(401, f"This port needs a key. {advice}", {"www-authenticate": "Bearer"})
+            raise HTTPException(
+                401, f"This port needs a key. {advice} The console is at /console/.", {"www-authenticate": "Bearer"}
+            )
         if key.scope != "admin":
             raise HTTPException(403, f"That key is only for events. {advice}")
         return key

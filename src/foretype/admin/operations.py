@@ -38,11 +38,6 @@ class Snapshots:
         return cls(manifest.base, manifest.held, entries)
 
 
-@router.get("/collections")
-def list_collections(workspace: AnyCollection) -> list[str]:
-    return workspace.repository.collections()
-
-
 @router.get("/status")
 def get_status(workspace: Collection) -> status.Status:
     return status.status(workspace)

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import AsyncIterator, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -12,13 +12,14 @@ from fastapi import APIRouter, Depends, Query, Request
 from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
+from foretype.admin.console import watched
 from foretype.admin.context import AnyCollection, Collection
 from foretype.control import backup, evaluation, export, importing
 from foretype.control.workspace import Workspace
 from foretype.errors import ForetypeError
 from foretype.store.imports import Kind
 
-UPLOAD_PATHS = ("/api/v1/imports", "/api/v1/eval", "/api/v1/restore")
+UPLOAD_PATHS = ("/api/v1/imports", "/api/v1/imports/preview", "/api/v1/eval", "/api/v1/restore")
 
 router = APIRouter(prefix="/api/v1", tags=["files"])
 
@@ -79,7 +80,8 @@ class ImportSummary:
 @router.post("/imports", openapi_extra=_FILE_BODY)
 def import_file(workspace: AnyCollection, options: Options, file: Upload) -> ImportSummary:
     """Returns once the import is published. It may start a new collection."""
-    imported = importing.import_files(workspace, [file], options)
+    with watched(workspace.collection) as progress:
+        imported = importing.import_files(replace(workspace, progress=progress), [file], options)
     [report], built = imported.reports, imported.built
     held_back = {str(standing): count for standing, count in built.held_back.items()}
     return ImportSummary(
@@ -92,6 +94,12 @@ def import_file(workspace: AnyCollection, options: Options, file: Upload) -> Imp
         built.manifest.base,
         built.warning,
     )
+
+
+@router.post("/imports/preview", openapi_extra=_FILE_BODY)
+def preview_file(options: Options, file: Upload) -> importing.FilePreview:
+    """Its columns and first rows, and how it would be read. Nothing is stored."""
+    return importing.preview_file(file, options)
 
 
 @router.post("/eval", openapi_extra=_FILE_BODY)

@@ -1,13 +1,13 @@
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from foretype.cli import options
-from foretype.cli.serve import start
+from foretype.errors import ForetypeError
 
-SAMPLE = Path(__file__).with_name("made-up-shop.csv")
-GREETING = "The shop, its products and their weights are made up. Try: ao th, すに, 耳机, 갑, tsh, lete, wirless."
+GREETING = "The shop, its weights and its past searches are made up. Try: ao th, すに, 耳机, 갑, tsh, wirless."
 
 
 def demo(
@@ -19,14 +19,25 @@ def demo(
     ] = None,
     collection: Annotated[str, typer.Option(metavar="NAME", help="The collection to put the sample in.")] = "demo",
 ) -> None:
-    """Serve a small made-up shop, with a page to type in."""
+    """Serve a small made-up shop, with a page to type in and the console."""
+    from contextlib import suppress
     from tempfile import TemporaryDirectory
 
-    from foretype.control.importing import ImportOptions
+    from foretype.cli import servers
+    from foretype.control import keys, sample
     from foretype.settings import load_settings
 
     with TemporaryDirectory(prefix="foretype-demo-") as temporary:
         settings = load_settings(
             data=data or Path(temporary), collection=collection, host=host, port=port, admin_port=admin_port
         )
-        start(settings, [SAMPLE], ImportOptions(language="vi"), greeting=GREETING)
+        parts = servers.claim_ports(settings, None)
+        with options.workspace(settings.data, collection, create=True) as workspace:
+            if workspace.collection not in workspace.repository.collections():
+                sample.load(workspace)
+            key = keys.create(workspace, f"demo {os.getpid()}", "admin")
+        try:
+            servers.run(settings, parts, GREETING, key)
+        finally:  # its link has been printed, so it should not outlive the demo
+            with suppress(ForetypeError), options.workspace(settings.data, collection) as workspace:
+                keys.revoke(workspace, f"demo {os.getpid()}")

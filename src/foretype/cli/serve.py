@@ -35,6 +35,7 @@ def serve(
     collection: options.Collection = None,
 ) -> None:
     """Import any files, then answer keystrokes and learn from events until stopped."""
+    from foretype.cli import servers
     from foretype.control.importing import import_options
     from foretype.settings import load_settings
 
@@ -54,18 +55,10 @@ def serve(
     )
     if only == "read" and files:
         raise ForetypeError("--only read opens no store, so it can't import. Run `foretype import` first.")
-    start(settings, files or [], chosen, only)
-
-
-def start(
-    settings: "Settings", files: list[Path], chosen: "ImportOptions", only: str | None = None, greeting: str = ""
-) -> None:
-    from foretype.cli import servers
-
     parts = servers.claim_ports(settings, only)
     if only != "read":
-        _prepare(settings, files, chosen)
-    servers.run(settings, parts, greeting)
+        _prepare(settings, files or [], chosen)
+    servers.run(settings, parts)
 
 
 def _prepare(settings: "Settings", files: list[Path], chosen: "ImportOptions") -> None:

@@ -37,11 +37,11 @@ def claim_ports(settings: Settings, only: str | None) -> set[str]:
     return parts
 
 
-def run(settings: Settings, parts: set[str], greeting: str) -> None:
+def run(settings: Settings, parts: set[str], greeting: str = "", key: str = "") -> None:
     logging.config.dictConfig(logs.CONFIGURATION)
     if parts >= {"public", "control"}:
         CounterFiles(settings.data).clear()
-    threading.Thread(target=_announce, args=(settings, parts, greeting), daemon=True).start()
+    threading.Thread(target=_announce, args=(settings, parts, greeting, key), daemon=True).start()
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())
@@ -70,13 +70,14 @@ def _run_admin(settings: Settings) -> None:
     app.run(settings)
 
 
-def _announce(settings: Settings, parts: set[str], greeting: str) -> None:
+def _announce(settings: Settings, parts: set[str], greeting: str, key: str) -> None:
     lines = []
     if "public" in parts:
         address = _once_listening(settings.host, settings.port)
         lines += [f"Type at {address}", f"Suggestions: {address}api/v1/autocomplete?q="]
     if "admin" in parts:
-        lines.append(f"Admin API, which needs a key: {_once_listening(settings.admin_host, settings.admin_port)}")
+        console = f"{_once_listening(settings.admin_host, settings.admin_port)}console/"
+        lines.append(f"Console: {console}#key={key}" if key else f"Console, which needs a key: {console}")
     print("\n".join(filter(None, [*lines, greeting, "Ctrl+C stops."])), flush=True)
 
 

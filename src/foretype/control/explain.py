@@ -1,6 +1,6 @@
 """Why a phrase is, or is not, suggested for some input."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from foretype.control.policy import UNCLASSIFIED
@@ -36,9 +36,14 @@ class Explanation:
     parts: dict[str, float] = field(default_factory=dict)  # that add up to the score, as the store has it now
     outranked_by: list[str] = field(default_factory=list)
     rule: int | None = None
+    identity: str = ""
 
 
 def explain(workspace: Workspace, typed: str, phrase: str, category: str | None = None) -> Explanation:
+    return replace(_explain(workspace, typed, phrase, category), identity=identity(phrase))
+
+
+def _explain(workspace: Workspace, typed: str, phrase: str, category: str | None) -> Explanation:
     served, name = open_served(workspace.repository, workspace.collection), identity(phrase)
     if served is None or not key(name) or len(phrase) > 1000 or len(typed) > MAX_TYPED_LENGTH:
         raise ForetypeError(f"Give up to {MAX_TYPED_LENGTH} typed characters and a phrase, in a published collection.")

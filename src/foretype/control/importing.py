@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from foretype.control.snapshots import Built
 from foretype.control.workspace import Workspace
 from foretype.errors import ForetypeError
 from foretype.index import PhraseSet
-from foretype.ingest.columns import ColumnNames
+from foretype.ingest.columns import ROLES, ColumnNames
 from foretype.ingest.phrase_files import parts_given, read_phrases
 from foretype.ingest.products import read_products
 from foretype.ingest.report import FileReport
@@ -28,6 +29,7 @@ from foretype.store.imports import Kind
 from foretype.text import display
 from foretype.text.languages import language_code, reader_for
 
+_PREVIEWED_ROWS = 5
 _PRODUCTS_SORTED_AT_ONCE = 500_000
 
 
@@ -46,6 +48,15 @@ class ImportOptions:
 
 
 @dataclass(frozen=True)
+class FilePreview:
+    kind: Kind
+    roles: list[str]
+    columns: dict[str, str]
+    header: list[str]
+    rows: list[list[str]]
+
+
+@dataclass(frozen=True)
 class Imported:
     reports: list[FileReport]
     built: Built
@@ -58,7 +69,7 @@ def import_options(
     columns = {}
     for pair in column or ():
         role, _, name = pair.partition("=")
-        if not name:
+        if "=" not in pair:
             raise ForetypeError(f"--column takes ROLE=NAME, as in --column text=Keyword, not {pair!r}.")
         columns[role.strip().lower()] = name
     if decimal not in (None, ".", ","):
@@ -78,6 +89,23 @@ def open_files(paths: Sequence[Path], options: ImportOptions, progress: Progress
     read_options = ReadOptions(names.known, options.format, options.encoding, options.sheet)
     tables = [open_table(path, read_options) for path in paths]
     return [Rows(table, names.layout(table), options.decimal, progress) for table in tables]
+
+
+def preview_file(path: Path, options: ImportOptions) -> FilePreview:
+    names = ColumnNames(options.columns, options.kind)
+    table = open_table(path, ReadOptions(names.known, options.format, options.encoding, options.sheet))
+    if not names.known(table.header) and any(table.header):  # read it as if its first named column were the text
+        names = ColumnNames({"text": next(filter(None, table.header))}, options.kind)
+        table = open_table(path, ReadOptions(names.known, options.format, options.encoding, options.sheet))
+    layout, width = names.layout(table), len(table.header)
+
+    def shown(cell: object) -> str:
+        return ("" if cell is None else str(cell))[:200].encode(errors="replace").decode()
+
+    header = list(map(shown, table.header))
+    rows = [[*map(shown, cells), *[""] * width][:width] for _, cells in islice(table.rows(), _PREVIEWED_ROWS)]
+    columns = {role: header[at] for role, at in layout.columns.items()}
+    return FilePreview(layout.kind, list(ROLES[layout.kind]), columns, header, rows)
 
 
 def check_used(report: FileReport) -> None:

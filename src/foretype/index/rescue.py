@@ -31,7 +31,7 @@ class Rescue:
         self._methods: Sequence[Method] = (telex.respellings,) if language == "vi" else ()
 
     def fill(self, search: Search, typed: str, found: list[Suggestion], *, briefly: bool) -> None:
-        """Add the `infix` and `corrected` tiers to the list that `search` has begun; `briefly`, as if it were not empty."""
+        """Add `infix` and `corrected` to the list that `search` has begun; `briefly`, as if it were not empty."""
         search.add_infix()
         if self._methods:
             self._add_word_by_word(search, typed, ())

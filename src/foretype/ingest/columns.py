@@ -88,7 +88,7 @@ class ColumnNames:
         if not names:
             raise UnreadableError(table.path, "it is empty.")
         for role, name in self._chosen.items():
-            if name not in plain:
+            if name and name not in plain:
                 raise UnreadableError(table.path, f"it has no column {name!r} for --column {role}. It has {names}.")
         kind, columns = self._read(plain)
         if not columns:
@@ -97,8 +97,8 @@ class ColumnNames:
                 f"none of its columns ({names}) is known to hold the text. Name it with --column text=NAME, or give "
                 "--format lines if there is no header and each line is a phrase.",
             )
-        for role in self._chosen:
-            if role not in columns and _SAME_ROLE.get(role) not in columns:
+        for role, name in self._chosen.items():
+            if name and role not in columns and _SAME_ROLE.get(role) not in columns:
                 raise UnreadableError(table.path, f"it is read as {kind}, which have no {role}. Give --kind.")
         for column in columns.values():
             if plain.count(plain[column]) > 1:
@@ -132,8 +132,8 @@ class ColumnNames:
     def _others(self, kind: Kind, plain: list[str], text: str) -> dict[str, int]:
         columns, taken = {}, {text, *self._chosen.values()}
         for role, usual in ROLES[kind].items():
-            chosen = self._chosen.get(role) or self._chosen.get(_SAME_ROLE.get(role, ""))
-            names = [chosen] if chosen else [name for name in usual if name not in taken]
+            chosen = self._chosen.get(role, self._chosen.get(_SAME_ROLE.get(role, "")))  # "" is no column at all
+            names = [name for name in usual if name not in taken] if chosen is None else [chosen] if chosen else []
             if role != "text" and (found := [name for name in names if name in plain]):
                 columns[role] = plain.index(found[0])
         return columns

@@ -80,6 +80,8 @@ def store_events(connection: Connection, events: Sequence[Event]) -> None:
             senders[day_of(event.time)].append(event.who)
         for day, whos in senders.items():
             traffic.add(connection, import_id, day, len(whos), set(whos))
+        if selected := Counter((day_of(event.time), event.position) for event in some if event.type == "select"):
+            traffic.add_choices(connection, collection, selected)
         seconds = Counter(int(event.time) for event in some if event.time > now - traffic.RECENT_SECONDS)
         traffic.add_recent(connection, collection, seconds, now)
 

@@ -33,7 +33,9 @@ Headers = list[tuple[str, str]]
 Render = Callable[[str, Sequence[Listed]], bytes]
 
 _EVENTS = "/api/v1/events"
+_OTHER_PATHS = ("/healthz", "/readyz", "/opensearch.xml", _EVENTS)
 _JSON = "application/json"
+_AGES = [("access-control-expose-headers", "age, date")]  # so that the widget can tell how old a reply is
 _NO_STORE = ("cache-control", "no-store")
 _NO_SNIFFING = ("x-content-type-options", "nosniff")
 _WHOLE_NUMBER = re.compile(r"\s*([-+]?)0*([0-9]+)\s*")
@@ -57,7 +59,15 @@ class PublicApp:
         self._cors = [("access-control-allow-origin", "*") if self._origins is None else ("vary", "origin")]
         self._cacheable = ("cache-control", f"public, max-age={options.cache_seconds}")
         self._routes: dict[str, tuple[Render, Headers]] = {
-            path: (render, [("content-type", media_type), self._cacheable, *self._cors])
+            path: (
+                render,
+                [
+                    ("content-type", media_type),
+                    self._cacheable,
+                    *self._cors,
+                    *(_AGES if path == "/api/v1/suggest" else ()),
+                ],
+            )
             for path, render, media_type in (
                 ("/api/v1/autocomplete", replies.texts_with_query, _JSON),
                 ("/api/v1/suggest", replies.detailed, _JSON),
@@ -140,14 +150,7 @@ class PublicApp:
 
     async def _other(self, scope: Scope, protocol: HTTPProtocol) -> tuple[int, Headers, bytes]:
         path = scope.path
-        if path not in self._routes and path not in (
-            "/",
-            "/healthz",
-            "/readyz",
-            "/opensearch.xml",
-            "/openapi.json",
-            _EVENTS,
-        ):
+        if path not in self._routes and path not in pages.static_files() and path not in _OTHER_PATHS:
             raise RequestError(404, "There is no such route. Suggestions are at /api/v1/autocomplete?q=.")
         if scope.method == "OPTIONS":
             allowed = [("access-control-allow-methods", "GET, POST"), ("access-control-allow-headers", "content-type")]
@@ -160,10 +163,8 @@ class PublicApp:
             return status, self._uncached(_JSON), body
         if path == "/healthz":
             return 200, self._uncached(_JSON), b'{"status":"ok"}'
-        if path == "/openapi.json":
-            return 200, self._uncached(_JSON), pages.openapi()
-        if path == "/":
-            return 200, [*self._uncached("text/html; charset=utf-8"), *pages.DEMO_HEADERS], pages.demo()
+        if static := pages.static_files().get(path):
+            return 200, [*static[0], *self._cors], static[1]
 
         fields = _fields(scope.query_string)
         if path == "/readyz":

@@ -5,6 +5,7 @@ import re
 import secrets
 import time
 from datetime import datetime
+from typing import Annotated
 
 import msgspec
 from granian.rsgi import HTTPProtocol, ProtocolClosed, ProtocolError, Scope
@@ -36,6 +37,7 @@ class BrowserEvent(msgspec.Struct):
     query: str
     type: str = "search"
     results: int | None = None
+    position: Annotated[int, msgspec.Meta(ge=0, le=1000)] = 0
 
 
 class TrustedEvent(BrowserEvent):
@@ -132,7 +134,9 @@ def _read(
         if len(given.query) <= 4 * MAX_SEARCH_LENGTH and not fault_of(text := display(given.query)):
             who = secrets.randbits(HASH_BITS) if name is None else people.hash(name)
             found = None if given.results is None else given.results > 0
-            events.append(Event(collection, sender is None, text, _TYPES[given.type], when, who, named, found))
+            events.append(
+                Event(collection, sender is None, text, _TYPES[given.type], when, who, named, found, given.position)
+            )
     return events, refused
 
 

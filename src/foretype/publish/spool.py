@@ -31,6 +31,7 @@ class Event(msgspec.Struct, array_like=True, frozen=True, gc=False):
     who: int  # the hash of a person if `named`, and otherwise of the event itself
     named: bool
     found: bool | None  # whether the search had results, if known
+    position: int = 0  # of the suggestion that was selected, if known
 
 
 class Spool:

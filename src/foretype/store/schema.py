@@ -80,6 +80,16 @@ recent_traffic = Table(
     sqlite_with_rowid=False,
 )
 
+choices = Table(
+    "choices",
+    metadata,
+    Column("collection", Text, primary_key=True),
+    Column("day", Integer, primary_key=True),
+    Column("position", Integer, primary_key=True),  # 0 if it is not known
+    Column("count", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
 stored_spool_files = Table("stored_spool_files", metadata, Column("name", Text, primary_key=True))
 
 products = Table(

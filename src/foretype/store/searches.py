@@ -96,6 +96,11 @@ def keys_with_entries(connection: Connection, import_id: int, least: int) -> lis
     )
 
 
+def busiest_keys(connection: Connection, import_ids: Sequence[int], count: int) -> list[str]:
+    busy = select(table.c.key).where(table.c.import_id.in_(import_ids)).group_by(table.c.key)
+    return list(connection.scalars(busy.order_by(func.sum(table.c.votes).desc()).limit(count)))
+
+
 def weakest_keys(connection: Connection, import_id: int, fewer_than: int, kept: int) -> list[str]:
     """Of the keys that may have `fewer_than` searchers, all but the `kept` that have the most entries, or came last."""
     size = func.sum(func.length(table.c.sketch))

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from sqlalchemy import Connection, delete, func, select
 
 from foretype.store.database import in_chunks, upsert_rows
+from foretype.store.schema import choices as choice_table
 from foretype.store.schema import recent_traffic, traffic
 
 RECENT_SECONDS = 3600
@@ -49,3 +50,18 @@ def add_recent(connection: Connection, collection: str, by_second: Mapping[int, 
 def since(connection: Connection, collection: str, seconds: float) -> int:
     wanted = (recent_traffic.c.collection == collection) & (recent_traffic.c.second >= int(seconds))
     return connection.scalar(select(func.sum(recent_traffic.c.searches)).where(wanted)) or 0
+
+
+def add_choices(connection: Connection, collection: str, counts: Mapping[tuple[int, int], int]) -> None:
+    """How many suggestions were selected, by day and position."""
+    totals, ours = Counter(counts), choice_table.c.collection == collection
+    for row in connection.execute(select(choice_table).where(ours, choice_table.c.day.in_({day for day, _ in counts}))):
+        totals[row.day, row.position] += row[-1]
+    upsert_rows(connection, choice_table, [(collection, *place, count) for place, count in totals.items()])
+
+
+def choices(connection: Connection, collection: str, since_day: int) -> dict[int, int]:
+    """By position."""
+    wanted = (choice_table.c.collection == collection) & (choice_table.c.day >= since_day)
+    summed = select(choice_table.c.position, func.sum(choice_table.c.count)).where(wanted)
+    return dict(connection.execute(summed.group_by(choice_table.c.position)).all())

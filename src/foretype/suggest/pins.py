@@ -62,8 +62,11 @@ class Pins:
         for pin, shown in sorted(chosen, key=lambda each: (each[0].position, -each[0].id)):
             if identity(pin.category or "") == identity(category or "") and pin.position <= limit:
                 pinned.setdefault(identity(pin.text), (pin, shown))
-        listed, place = [each for each in found if identity(each.text) not in pinned], -1
-        for pin, shown in pinned.values():
+        natural = {identity(each.text): each for each in found}
+        listed, place = [each for name, each in natural.items() if name not in pinned], -1
+        for name, (pin, shown) in pinned.items():
+            if name in natural and natural[name].text == shown.text:
+                shown = replace(shown, match=natural[name].match, highlights=natural[name].highlights)
             place = max(place + 1, pin.position - 1)
             listed.insert(place, shown)
         return listed[:limit]

@@ -69,6 +69,14 @@ def upgrade() -> None:
         Column("searches", Integer, nullable=False),
         sqlite_with_rowid=False,
     )
+    op.create_table(
+        "choices",
+        Column("collection", Text, primary_key=True),
+        Column("day", Integer, primary_key=True),
+        Column("position", Integer, primary_key=True),
+        Column("count", Integer, nullable=False),
+        sqlite_with_rowid=False,
+    )
     op.create_table("stored_spool_files", Column("name", Text, primary_key=True))
     op.create_table(
         "products",

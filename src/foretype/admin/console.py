@@ -1,0 +1,104 @@
+"""The console: static files that hold no data, and the few routes that exist only for them."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from fastapi import APIRouter
+from starlette.responses import Response
+from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
+
+from foretype.admin.context import AnyCollection, Collection
+from foretype.control.differences import Differences, differences
+from foretype.control.overview import Overview, overview
+from foretype.progress import Item, Progress
+
+PATH = "/console"
+
+_HEADERS = {
+    "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "no-referrer",
+    "cache-control": "no-cache",
+}
+
+router = APIRouter(prefix="/api/v1", tags=["console"])
+
+
+class Files(StaticFiles):
+    def __init__(self) -> None:
+        super().__init__(directory=Path(__file__).with_name("static"), html=True)
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(_HEADERS)
+        return response
+
+
+@dataclass
+class Step:
+    label: str
+    done: int = 0
+    total: int | None = None
+
+
+class Watched(Progress):
+    """Progress that another request can look at."""
+
+    def __init__(self) -> None:
+        self.now = Step("Starting")
+
+    def track(self, items: Iterable[Item], label: str, total: int | None = None) -> Iterator[Item]:
+        step = self.now = Step(label, 0, total)
+        for step.done, item in enumerate(items, 1):
+            yield item
+
+    @contextmanager
+    def step(self, label: str) -> Iterator[None]:
+        self.now = Step(label)
+        yield
+
+
+_imports: dict[str, Watched] = {}  # by collection
+
+
+@contextmanager
+def watched(collection: str) -> Iterator[Progress]:
+    _imports[collection] = Watched()
+    try:
+        yield _imports[collection]
+    finally:
+        _imports.pop(collection, None)
+
+
+@dataclass
+class Site:
+    collections: list[str]
+    collection: str
+    public_url: str
+    port: int
+
+
+@router.get("/site")
+def describe_site(workspace: AnyCollection) -> Site:
+    settings = workspace.settings
+    return Site(workspace.repository.collections(), settings.collection, settings.public_url.rstrip("/"), settings.port)
+
+
+@router.get("/progress")
+def import_progress(workspace: AnyCollection) -> Step | None:
+    """How far the import that was sent to this collection has come, if there is one."""
+    running = _imports.get(workspace.collection)
+    return running.now if running else None
+
+
+@router.get("/overview")
+def get_overview(workspace: Collection) -> Overview:
+    return overview(workspace)
+
+
+@router.get("/snapshots/{version}/changes")
+def snapshot_changes(workspace: Collection, version: int) -> Differences:
+    return differences(workspace, version)

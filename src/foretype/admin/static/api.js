@@ -1,0 +1,51 @@
+// Calls to the admin API. The key is sent in a header and kept for this tab only. With no cookie, another site has
+// nothing that it could make this console use.
+
+export const session = {
+  get key() { return sessionStorage.getItem("admin-key") },
+  set key(value) { value ? sessionStorage.setItem("admin-key", value) : sessionStorage.removeItem("admin-key") },
+  get collection() { return sessionStorage.getItem("collection") },
+  set collection(value) { sessionStorage.setItem("collection", value) },
+};
+
+export class Refusal extends Error {
+  constructor(status, cause) {
+    super(cause ?? "The server does not answer.");
+    this.status = status;
+  }
+}
+
+function address(path, parameters) {
+  const pairs = Object.entries({ collection: session.collection, ...parameters });
+  const given = pairs.flatMap(([name, value]) => [value].flat().map((each) => [name, each])).filter(([, each]) => each);
+  return `../api/v1/${path}?${new URLSearchParams(given)}`;
+}
+
+async function request(method, path, parameters, body) {
+  const headers = { authorization: `Bearer ${session.key}`, "content-type": "application/json" };
+  const reply = await fetch(address(path, parameters), { method, headers, body: body && JSON.stringify(body) }).catch(() => null);
+  if (!reply?.ok) throw new Refusal(reply?.status, (await reply?.json().catch(() => null))?.error);
+  return reply;
+}
+
+export const get = async (path, parameters) => (await request("GET", path, parameters)).json();
+export const post = async (path, body, parameters) => (await request("POST", path, parameters, body)).json();
+export const remove = (path) => request("DELETE", path);
+
+export async function download(path, parameters, name) {
+  const href = URL.createObjectURL(await (await request("GET", path, parameters)).blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+// Unlike fetch, this can tell how much has been sent.
+export const upload = (path, file, parameters, onSent = () => {}) =>
+  new Promise((resolve, reject) => {
+    const sending = Object.assign(new XMLHttpRequest(), { responseType: "json" });
+    sending.open("POST", address(path, { ...parameters, filename: file.name.slice(-80) }));
+    sending.setRequestHeader("authorization", `Bearer ${session.key}`);
+    sending.upload.onprogress = (event) => onSent(event.loaded / event.total);
+    sending.onloadend = () =>
+      sending.status === 200 ? resolve(sending.response) : reject(new Refusal(sending.status, sending.response?.error));
+    sending.send(file);
+  });

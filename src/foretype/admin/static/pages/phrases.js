@@ -1,0 +1,61 @@
+import { download, get, post, session, upload } from "../api.js";
+import { ask, button, card, field, fields, h, live, number, phrase, table } from "../parts.js";
+import { blockButton, sourceBadges } from "./try-it.js";
+
+const SHOWN = 50;
+
+// A weight or a link is an import of one row, so it can be undone like any other.
+const store = (row) => upload("imports", new File([JSON.stringify([row])], "console.json"), { kind: "phrases" });
+
+async function edit(each, refresh) {
+  const { parts } = await get("explain", { q: [...each.text].slice(0, 256).join(""), phrase: each.text });
+  const boost = (await get("rules")).find((rule) => rule.action === "boost" && rule.text.toLowerCase() === each.text.toLowerCase());
+  const before = { weight: String(parts["imported weight"] ?? ""), url: each.data?.url ?? "", image: each.data?.image ?? "", factor: String(boost?.factor ?? 1) };
+  const given = await ask(["Edit ", h("bdi", {}, each.text)], "Save",
+    fields(field("Shown as", { name: "text", value: each.text, required: "" })),
+    fields(
+      field("Weight", { name: "weight", type: "number", min: 0, step: "any", value: before.weight }),
+      field("Multiply its score by", { name: "factor", type: "number", min: 0, step: "any", value: before.factor, required: "" })),
+    fields(field("Link", { name: "url", value: before.url }), field("Image", { name: "image", value: before.image })));
+  if (!given) return;
+  if (given.text !== each.text && (await get("explain", { phrase: given.text })).identity !== (await get("explain", { phrase: each.text })).identity) {
+    throw new Error("That is another phrase, not another spelling of this one. Add it, and block this one.");
+  }
+  if (["weight", "url", "image"].some((name) => given[name] !== before[name])) {
+    await store({ text: given.text, weight: +given.weight, url: given.url, image: given.image });
+  }
+  if (given.text !== each.text) await post("rules", { action: "spell", text: given.text });
+  if (given.factor !== before.factor) await post("rules", { action: "boost", text: given.text, factor: +given.factor });
+  await refresh();
+  return "Saved.";
+}
+
+async function add(refresh) {
+  const given = await ask("Add a phrase", "Add",
+    fields(field("Phrase", { name: "text", required: "" }), field("Weight", { name: "weight", type: "number", min: 0, step: "any", value: 1 })));
+  if (!given) return;
+  await store({ text: given.text, weight: +given.weight });
+  await refresh();
+  return `Added “${given.text}”.`;
+}
+
+export default {
+  title: "Phrases",
+  lead: `Everything that can be suggested. The best ${SHOWN} that match are shown.`,
+  async draw() {
+    const box = field("Find phrases", { oninput: () => list.refresh() });
+    const list = live(async () =>
+      table((await get("suggest", { q: box.control.value, limit: SHOWN })).suggestions.filter((each) => each.source !== "pin" || each.score),
+        "No phrase matches. Add one, or upload a file.",
+        ["Phrase", phrase],
+        ["Source", sourceBadges, "wide"],
+        ["Score", (each) => number(each.score), "number"],
+        ["", (each) => [button("Edit", () => edit(each, list.refresh), { about: each.text }), blockButton(each.text, list.refresh)], "actions"]));
+    return card(null,
+      h("form", { onsubmit: (event) => event.preventDefault() },
+        fields(box,
+          button("Add a phrase", () => add(list.refresh), { style: "primary" }),
+          button("Export CSV", () => download("export", { format: "csv" }, `${session.collection}.csv`)))),
+      await list.refresh());
+  },
+};

@@ -1,0 +1,125 @@
+// The pieces that pages are made of. Text only ever reaches the page as a text node, so no phrase can become markup.
+
+export function h(tag, attributes, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const node = document.createElement(name);
+  if (classes.length) node.className = classes.join(" ");
+  for (const [key, value] of Object.entries(attributes ?? {})) {
+    if (typeof value === "function") node.addEventListener(key.slice(2), value);
+    else if (value !== false && value != null) node.setAttribute(key, value);
+  }
+  node.append(...children.flat(2).filter((child) => child != null && child !== false));
+  return node;
+}
+
+export const number = (value) => value.toLocaleString("en", { maximumFractionDigits: value < 100 ? 2 : 0 });
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const moment = (time) =>
+  new Date(typeof time === "number" ? time * 1000 : time).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+
+export const card = (title, ...children) => h("section.card", {}, title && h("h2", {}, title), children);
+export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, {}, text);
+export const fields = (...children) => h("div.fields", {}, children);
+export const field = (label, attributes) => h("label", {}, h("span", {}, label), h("input", { dir: "auto", autocomplete: "off", ...attributes }));
+export const check = (label, name) => h("label.check", {}, h("input", { type: "checkbox", name }), label);
+export const submit = (label) => h("button.primary", {}, label);
+
+export const choice = (label, attributes, options, chosen) =>
+  h("label", {}, h("span", {}, label),
+    h("select", attributes, options.map(([value, text = value]) => h("option", { value, selected: value === chosen }, text))));
+
+export function phrase({ text, highlights = [] }) {
+  const letters = [...text];
+  let at = 0;
+  const marked = highlights.map(([start, end]) => [letters.slice(at, start).join(""), h("mark", {}, letters.slice(start, (at = end)).join(""))]);
+  return h("bdi", {}, marked, letters.slice(at).join(""));
+}
+
+// Each column is a heading, a function from a row to its cell, and a class.
+export function table(rows, empty, ...columns) {
+  if (!rows.length) return h("p.empty", {}, empty);
+  const classed = (tag, style) => (style ? `${tag}.${style}` : tag);
+  return h("table", {},
+    h("thead", {}, h("tr", {}, columns.map(([title, , style]) => h(classed("th", style), {}, title || h("span.unseen", {}, "Actions"))))),
+    h("tbody", {}, rows.map((row) => h("tr", {}, columns.map(([, cell, style]) => h(classed("td", style), {}, cell(row)))))));
+}
+
+let toastTimer;
+export function toast(message, seconds = 5) {
+  const region = document.getElementById("toast");
+  region.replaceChildren(h("p", {}, message));
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => region.replaceChildren(), seconds * 1000);
+}
+
+// Runs `work` once at a time for a button, and shows what it returns, or why it failed.
+async function busy(control, work) {
+  if (control.hasAttribute("aria-disabled")) return;
+  control.setAttribute("aria-disabled", true);
+  try {
+    const message = await work();
+    if (typeof message === "string") toast(message);
+  } catch (error) {
+    toast(error.message, 15);
+  }
+  control.removeAttribute("aria-disabled");
+  if (document.activeElement === document.body) document.querySelector("h1").focus({ preventScroll: true });
+}
+
+export const button = (label, work, { style, about } = {}) =>
+  h(style ? `button.${style}` : "button",
+    { type: "button", "aria-label": about && `${label} ${about}`, onclick: (event) => busy(event.currentTarget, work) }, label);
+
+export const values = (node) => Object.fromEntries(new FormData(node));
+
+export const form = (work, ...children) =>
+  h("form", {
+    onsubmit(event) {
+      event.preventDefault();
+      const node = event.currentTarget;
+      busy(node.querySelector(".primary"), () => work(values(node), node));
+    },
+  }, children);
+
+// A part of a page that can be drawn again. Of overlapping draws, only the last is shown.
+export function live(draw) {
+  const node = h("div");
+  let latest;
+  node.refresh = async (...given) => {
+    const mine = (latest = {});
+    const content = await draw(...given).catch((error) => h("p.notice", {}, error.message));
+    if (latest === mine) node.replaceChildren(...[content].flat().filter(Boolean));
+    return node;
+  };
+  return node;
+}
+
+// Resolves to the form's values, or to nothing if it is cancelled.
+export const ask = (title, verb, ...children) =>
+  new Promise((resolve) => {
+    const body = h("form", { method: "dialog" }, h("h2", { id: "dialog-title" }, title), children,
+      fields(h("button.primary", { value: "yes" }, verb), h("button", { formnovalidate: "" }, "Cancel")));
+    const dialog = h("dialog", { "aria-labelledby": "dialog-title" }, body);
+    dialog.onclose = () => (resolve(dialog.returnValue === "yes" && values(body)), dialog.remove());
+    document.body.append(dialog);
+    dialog.showModal();
+  });
+
+// Each bar is a label and a value. Screen readers get the same as a sentence.
+export function bars(title, points, unit) {
+  const highest = Math.max(...points.map(([, value]) => value));
+  if (!(highest > 0)) return h("p.empty", {}, "Nothing yet.");
+  const said = points.map(([label, value]) => `${label}: ${count(value, unit)}`);
+  const few = points.length <= 10;
+  const columns = points.map(([, value], at) => {
+    const labelled = few ? value > 0 : at === points.findIndex(([, each]) => each === highest);
+    const bar = h("div", { title: said[at] }, labelled && h("span", {}, value.toLocaleString("en", { notation: "compact" })));
+    bar.style.height = `${(100 * value) / highest}%`;
+    return bar;
+  });
+  const labels = few ? points : [points[0], points[points.length >> 1], points.at(-1)];
+  return [
+    h("div.chart", { role: "img", "aria-label": `${title}. ${said.join("; ")}` }, columns),
+    h(few ? "div.axis.each" : "div.axis", { "aria-hidden": true }, labels.map(([label]) => h("span", {}, label))),
+  ];
+}

@@ -1,0 +1,12 @@
+// What `/widget.js` adds to the module: it reads its own script tag, and attaches itself.
+const { input = "input[type=search],input[name=q]", results, ...given } = script.dataset;
+for (const name of ["limit", "debounce", "maxWait", "timeout", "report", "recent"]) {
+  if (/^(\d+|true|false)$/.test(given[name])) given[name] = JSON.parse(given[name]);
+}
+const attach = () =>
+  document.querySelectorAll(input).forEach((box, index) => {
+    const widget = foretype(box, given);
+    if (!index && results && box.value) widget.report(box.value, +results);
+  });
+window.foretype = foretype;
+document.readyState === "loading" ? addEventListener("DOMContentLoaded", attach) : attach();
