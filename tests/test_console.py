@@ -160,6 +160,22 @@ def test_an_upload_is_mapped_edited_exported_compared_and_undone_and_markup_stay
     assert demo.admin.get("/api/v1/suggest?q=onerror").json()["suggestions"][0]["score"] == 7
 
 
+def test_a_change_that_would_lose_something_is_refused_in_its_dialog(console, demo):
+    visit(console, "Phrases")
+    press(console, "Add a phrase")
+    console.get_by_label("Phrase", exact=True).fill("desk LAMP")
+    press(console, "Add")
+    expect(console.get_by_role("dialog").get_by_role("alert")).to_contain_text("here already")
+    expect(console.get_by_label("Phrase", exact=True)).to_have_value("desk LAMP")
+    press(console, "Cancel")
+
+    served = demo.admin.get("/api/v1/snapshots").json()["served"]
+    demo.admin.post("/api/v1/rollback", params={"version": served}).raise_for_status()
+    console.get_by_role("button", name="Edit").first.click()
+    told(console, "An earlier snapshot is being served")
+    demo.admin.post("/api/v1/build").raise_for_status()
+
+
 def test_review_keys_and_the_snippet(console, demo):
     for number in range(3):
         demo.send({"query": f"{MARKUP} cheap"}, {"x-forwarded-for": f"198.51.100.{number}"})

@@ -239,6 +239,16 @@ def test_highlights_after_emoji_markup_images_and_links(shop):
     assert shop.options.locator("img").get_attribute("src") == f"{shop.site}/kettle.png"
     shop.options.click()
     shop.page.wait_for_url("**/kettle")
+    shop.open("attributes=data-limit=2").box.focus()  # as a recent search, which the server's list lacks
+    shop.shows("kettle", "trap")
+    shop.options.first.click()
+    shop.page.wait_for_url("**/kettle")
+
+
+def test_resetting_the_form_closes_the_list(shop):
+    shop.open().type("kett", "kettle")
+    shop.page.evaluate("document.forms[0].reset()")
+    shop.shows()
 
 
 def test_recent_searches_stay_on_the_device_match_without_accents_and_can_be_removed(shop):
@@ -262,7 +272,7 @@ def test_recent_searches_stay_on_the_device_match_without_accents_and_can_be_rem
 
 
 def test_reporting_can_be_turned_off_and_the_page_can_give_the_count(shop):
-    shop.open("attributes=data-report=false data-recent=false").box.fill("lamp")
+    shop.open("value=x&attributes=data-report=false data-recent=false data-results=3").box.fill("lamp")
     shop.page.keyboard.press("Enter")
     shop.page.wait_for_url("**/results?*")
     assert (shop.events, shop.page.evaluate("localStorage.length")) == ([], 0)

@@ -54,7 +54,7 @@ function signIn(problem) {
 
 function frame(name, collections, main) {
   const change = (event) => ((session.collection = event.target.value), route());
-  const links = Object.entries(PAGES).map(([each, page]) => h("a", { href: `#${each}`, "aria-current": each === name && "page" }, icon(each), page.title));
+  const links = Object.entries(PAGES).map(([each, page]) => h("a", { href: `#/${each}`, "aria-current": each === name && "page" }, icon(each), page.title));
   document.body.replaceChildren(
     h("header", {}, brand(),
       choice("Collection", { onchange: change }, collections.map((each) => [each]), session.collection),
@@ -65,11 +65,11 @@ function frame(name, collections, main) {
 async function route() {
   if (location.hash.startsWith("#key=")) {
     session.key = location.hash.slice(5);
-    history.replaceState(null, "", "#overview");
+    history.replaceState(null, "", "#/overview");
   }
   if (!session.key) return signIn();
   const mine = (latest = {});
-  const name = Object.hasOwn(PAGES, location.hash.slice(1)) ? location.hash.slice(1) : "overview";
+  const name = Object.hasOwn(PAGES, location.hash.slice(2)) ? location.hash.slice(2) : "overview";
   const page = PAGES[name];
   let collections = [], content;
   try {

@@ -94,13 +94,21 @@ export function live(draw) {
   return node;
 }
 
-// Resolves to the form's values, or to nothing if it is cancelled.
-export const ask = (title, verb, ...children) =>
+// A dialog that does `work` with its form's values, and resolves to the result; to nothing if it is cancelled.
+// If the work fails, it stays open with what was typed, and says why.
+export const ask = (title, verb, work, ...children) =>
   new Promise((resolve) => {
-    const body = h("form", { method: "dialog" }, h("h2", { id: "dialog-title" }, title), children,
-      fields(h("button.primary", { value: "yes" }, verb), h("button", { formnovalidate: "" }, "Cancel")));
-    const dialog = h("dialog", { "aria-labelledby": "dialog-title" }, body);
-    dialog.onclose = () => (resolve(dialog.returnValue === "yes" && values(body)), dialog.remove());
+    const problem = h("div", { role: "alert" });
+    const attempt = async (given) => {
+      try {
+        resolve(await work(given));
+        dialog.close();
+      } catch (error) {
+        problem.replaceChildren(h("p.notice", {}, error.message));
+      }
+    };
+    const dialog = h("dialog", { "aria-labelledby": "dialog-title", onclose: () => (resolve(), dialog.remove()) },
+      form(attempt, h("h2", { id: "dialog-title" }, title), children, problem, fields(submit(verb), button("Cancel", () => dialog.close()))));
     document.body.append(dialog);
     dialog.showModal();
   });

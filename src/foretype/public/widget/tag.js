@@ -6,7 +6,7 @@ for (const name of ["limit", "debounce", "maxWait", "timeout", "report", "recent
 const attach = () =>
   document.querySelectorAll(input).forEach((box, index) => {
     const widget = foretype(box, given);
-    if (!index && results && box.value) widget.report(box.value, +results);
+    if (!index && given.report !== false && results && box.value) widget.report(box.value, +results);
   });
 window.foretype = foretype;
 document.readyState === "loading" ? addEventListener("DOMContentLoaded", attach) : attach();

@@ -64,30 +64,30 @@ const webAddress = (address) => {
 const recentSearches = (key) => {
   const read = () => {
     try {
-      return key ? JSON.parse(localStorage.getItem(key)).filter((text) => typeof text === "string") : [];
+      return key ? JSON.parse(localStorage.getItem(key)).filter((each) => typeof each.text === "string") : [];
     } catch {
       return [];
     }
   };
   const write = (text, first) => {
-    const others = read().filter((each) => each.toLowerCase() !== text.toLowerCase());
+    const others = read().filter((each) => each.text.toLowerCase() !== text.toLowerCase());
     try {
       if (key) localStorage.setItem(key, JSON.stringify([...first, ...others].slice(0, RECENT_KEPT)));
     } catch {}
   };
   return {
-    add: (text) => write(text, [text]),
+    add: (text, url) => write(text, [{ text, url }]),
     remove: (text) => write(text, []),
     matching(typed) {
       const wanted = fold(typed);
-      return read().flatMap((text) => {
+      return read().flatMap(({ text, url }) => {
         const letters = fold(text);
         const at = letters.findIndex(
           (_, start) =>
             (!start || /[ /\-\u3041-\u9fff]/.test(letters[start - 1])) &&
             wanted.every((letter, offset) => letters[start + offset] === letter),
         );
-        return at < 0 ? [] : { text, source: "recent", highlights: typed ? [[at, at + wanted.length]] : [] };
+        return at < 0 ? [] : { text, data: { url }, source: "recent", highlights: typed ? [[at, at + wanted.length]] : [] };
       });
     },
   };
@@ -199,7 +199,7 @@ export function foretype(target, options = {}) {
     last = [typed, found];
     const same = (one, other) => one.text.toLowerCase() === other.text.toLowerCase();
     const own = recent.matching(typed).slice(0, typed ? 3 : 5);
-    const blended = own.map((mine) => ({ ...mine, data: found.find((each) => same(each, mine))?.data }));
+    const blended = own.map((mine) => ({ ...mine, data: found.find((each) => same(each, mine))?.data ?? mine.data }));
     draw([...blended, ...found.filter((each) => !own.some((mine) => same(each, mine)))].slice(0, limit));
   };
 
@@ -251,9 +251,9 @@ export function foretype(target, options = {}) {
   const send = (event) =>
     fetch(address("events"), { method: "POST", body: JSON.stringify(event), keepalive: true, credentials: "omit" }).catch(() => {});
 
-  const searched = (query, more) => {
+  const searched = (query, more, url) => {
     if (!query) return;
-    recent.add(query);
+    recent.add(query, url);
     if (report === true || (report && more)) send({ query, results: options.results?.(query), ...more });
   };
 
@@ -264,7 +264,7 @@ export function foretype(target, options = {}) {
     // Frameworks that keep their own copy of the value learn of it from this.
     input.dispatchEvent(new Event("input", { bubbles: true }));
     close();
-    searched(item.text, { type: "select", position: index + 1 });
+    searched(item.text, { type: "select", position: index + 1 }, item.data?.url);
     if (options.onSelect?.(item) !== false) url ? location.assign(url) : input.form?.requestSubmit();
     choosing = false;
   };
@@ -303,6 +303,7 @@ export function foretype(target, options = {}) {
     event.preventDefault();
   });
   if (input.form) on(input.form, "submit", () => choosing || (close(), searched(tidy(input.value).trim())));
+  if (input.form) on(input.form, "reset", close);
   // Keeps the focus in the input, for a finger as for a mouse, and leaves the list free to scroll.
   on(list, "mousedown", (event) => event.preventDefault());
   on(list, "click", ({ target }) => {

@@ -8,11 +8,9 @@ export default {
   lead: "Keys are for your servers and your staff. Never put one in a page.",
   async draw() {
     const revoke = ({ name }) =>
-      button("Revoke", async () => {
-        if (!(await ask(`Revoke ${name}?`, "Revoke", h("p", {}, "Whatever uses it will be refused at once.")))) return;
-        await remove(`keys/${encodeURIComponent(name)}`);
-        await list.refresh();
-        return `Revoked ${name}.`;
+      button("Revoke", () => {
+        const work = async () => (await remove(`keys/${encodeURIComponent(name)}`), await list.refresh(), `Revoked ${name}.`);
+        return ask(`Revoke ${name}?`, "Revoke", work, h("p", {}, "Whatever uses it will be refused at once."));
       }, { style: "danger", about: name });
     const list = live(async () =>
       table(await get("keys"), "No keys.",

@@ -7,36 +7,51 @@ const SHOWN = 50;
 // A weight or a link is an import of one row, so it can be undone like any other.
 const store = (row) => upload("imports", new File([JSON.stringify([row])], "console.json"), { kind: "phrases" });
 
+const explain = (text) => get("explain", { q: [...text].slice(0, 256).join(""), phrase: text });
+
+// What a held snapshot shows may be older than the store, and an edit made from it would write the old values back.
+async function refuseIfHeld() {
+  if ((await get("snapshots")).held) throw new Error("An earlier snapshot is being served. Under Snapshots, choose Build now before you change phrases.");
+}
+
 async function edit(each, refresh) {
-  const { parts } = await get("explain", { q: [...each.text].slice(0, 256).join(""), phrase: each.text });
+  await refuseIfHeld();
+  const { parts, identity } = await explain(each.text);
   const boost = (await get("rules")).find((rule) => rule.action === "boost" && rule.text.toLowerCase() === each.text.toLowerCase());
   const before = { weight: String(parts["imported weight"] ?? ""), url: each.data?.url ?? "", image: each.data?.image ?? "", factor: String(boost?.factor ?? 1) };
-  const given = await ask(["Edit ", h("bdi", {}, each.text)], "Save",
-    fields(field("Shown as", { name: "text", value: each.text, required: "" })),
+  async function save(given) {
+    if ((await explain(given.text)).identity !== identity) {
+      throw new Error("That is another phrase, not another spelling of this one. Add it, and block this one.");
+    }
+    if (["weight", "url", "image"].some((name) => given[name] !== before[name])) {
+      await store({ text: given.text, weight: +given.weight, url: given.url, image: given.image });
+    }
+    if (given.text !== each.text) await post("rules", { action: "spell", text: given.text });
+    if (given.factor !== before.factor) await post("rules", { action: "boost", text: given.text, factor: +given.factor });
+    await refresh();
+    return "Saved.";
+  }
+  return ask(["Edit ", h("bdi", {}, each.text)], "Save", save,
     fields(
-      field("Weight", { name: "weight", type: "number", min: 0, step: "any", value: before.weight }),
+      field("Shown as", { name: "text", value: each.text, required: "" }),
       field("Multiply its score by", { name: "factor", type: "number", min: 0, step: "any", value: before.factor, required: "" })),
+    !before.weight && h("p.quiet", {}, "This phrase was learnt. A weight, link or image makes it your own: it then stays even when its searches or products are gone."),
+    fields(field("Weight", { name: "weight", type: "number", min: 0, step: "any", value: before.weight })),
     fields(field("Link", { name: "url", value: before.url }), field("Image", { name: "image", value: before.image })));
-  if (!given) return;
-  if (given.text !== each.text && (await get("explain", { phrase: given.text })).identity !== (await get("explain", { phrase: each.text })).identity) {
-    throw new Error("That is another phrase, not another spelling of this one. Add it, and block this one.");
-  }
-  if (["weight", "url", "image"].some((name) => given[name] !== before[name])) {
-    await store({ text: given.text, weight: +given.weight, url: given.url, image: given.image });
-  }
-  if (given.text !== each.text) await post("rules", { action: "spell", text: given.text });
-  if (given.factor !== before.factor) await post("rules", { action: "boost", text: given.text, factor: +given.factor });
-  await refresh();
-  return "Saved.";
 }
 
 async function add(refresh) {
-  const given = await ask("Add a phrase", "Add",
+  await refuseIfHeld();
+  async function save({ text, weight }) {
+    const { reason, message, parts } = await explain(text);
+    if (reason === "blocked") throw new Error(message);
+    if ("imported weight" in parts) throw new Error("That phrase is here already. Find it, and choose Edit.");
+    await store({ text, weight: +weight });
+    await refresh();
+    return `Added “${text}”.`;
+  }
+  return ask("Add a phrase", "Add", save,
     fields(field("Phrase", { name: "text", required: "" }), field("Weight", { name: "weight", type: "number", min: 0, step: "any", value: 1 })));
-  if (!given) return;
-  await store({ text: given.text, weight: +given.weight });
-  await refresh();
-  return `Added “${given.text}”.`;
 }
 
 export default {

@@ -9,11 +9,13 @@ export default {
   lead: "Each build is kept for a while, so you can go back to it. Blocks hold in all of them.",
   async draw() {
     const change = (label, path, parameters, question, about) =>
-      button(label, async () => {
-        if (question && !(await ask(`${label}?`, label, h("p", {}, question)))) return;
-        const { served } = await post(path, null, parameters);
-        await Promise.all([list.refresh(), changes.refresh()]);
-        return `Snapshot ${served} is served.`;
+      button(label, () => {
+        const work = async () => {
+          const { served } = await post(path, null, parameters);
+          await Promise.all([list.refresh(), changes.refresh()]);
+          return `Snapshot ${served} is served.`;
+        };
+        return question ? ask(`${label}?`, label, work, h("p", {}, question)) : work();
       }, { about });
     const changes = live(async (version) => {
       if (!version) return;
