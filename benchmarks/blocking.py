@@ -1,5 +1,6 @@
 """What rules cost a worker, and how soon a block is in force, under load."""
 
+import os
 import random
 import subprocess
 import tempfile
@@ -8,7 +9,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
-from shutil import copytree
+from shutil import copy2, copytree
 from statistics import median
 
 import harness
@@ -16,11 +17,16 @@ import httpx
 import serving
 
 RULES = 10_000
-ROUNDS = 5
+ROUNDS = 7
 
 
 def foretype(data: Path, *words: object) -> None:
     subprocess.run([*harness.FORETYPE, *map(str, words), "--data", data], check=True, stdout=subprocess.DEVNULL)
+
+
+def copy_or_link(source: str, target: str) -> None:
+    """A copy of an index gets other pages of memory, huge or not, and that alone can change its speed by a tenth."""
+    (os.link if source.endswith(".idx") else copy2)(source, target)
 
 
 def reader(stack: ExitStack, data: Path, workers: int = 1) -> int:
@@ -73,7 +79,7 @@ def main() -> None:
         Path(folder, "terms").write_text("\n".join(sorted(terms)), encoding="utf-8")
         targets = serving.write_targets(harness.trace(corpus, "tail"), Path(folder, "targets"))
         foretype(plain, "import", corpus)
-        foretype(copytree(plain, screening), "block", "--file", Path(folder, "terms"))
+        foretype(copytree(plain, screening, copy_function=copy_or_link), "block", "--file", Path(folder, "terms"))
         foretype(copytree(screening, rebuilt), "build")
         with ExitStack() as stack:
             ports = [reader(stack, data) for data in (plain, screening, rebuilt)]
