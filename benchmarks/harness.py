@@ -2,14 +2,18 @@
 
 import argparse
 import os
+import random
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
+
+sys.path.append(str(Path(__file__).parent.parent / "tests"))  # for `services`
 
 FORETYPE = [sys.executable, "-m", "foretype"]
 CORES = sorted(os.sched_getaffinity(0))
@@ -38,6 +42,21 @@ def trace_path(corpus: Path, kind: str) -> Path:
 
 def trace(corpus: Path, kind: str) -> list[str]:
     return trace_path(corpus, kind).read_text(encoding="utf-8").removesuffix("\n").split("\n")
+
+
+def searches(corpus: Path, count: int) -> list[dict[str, object]]:
+    """Events for phrases drawn by weight, a fifth of them one-offs, from a million people."""
+    rng = random.Random(1)
+    texts, weights = zip(*phrases(corpus), strict=True)
+    drawn = rng.choices(texts, cum_weights=list(accumulate(weights)), k=count)
+    return [
+        {"query": text if number % 5 else f"{text} x{number}", "user": rng.randrange(10**6), "results": 5}
+        for number, text in enumerate(drawn)
+    ]
+
+
+def environment(**settings: object) -> dict[str, str]:
+    return os.environ | {f"FORETYPE_{name.upper()}": str(value) for name, value in settings.items()}
 
 
 def on_core(core: int, command: Sequence[object]) -> list[str]:

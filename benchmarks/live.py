@@ -1,11 +1,9 @@
 """A running server on a large corpus: how soon a new phrase is suggested, events a second, and latency in a rebuild."""
 
-import random
 import subprocess
 import tempfile
 import time
 from contextlib import ExitStack
-from itertools import accumulate
 from pathlib import Path
 from statistics import median
 
@@ -28,14 +26,8 @@ def until_suggested(http: httpx.Client, phrase: str) -> float:
 
 
 def flood(http: httpx.Client, corpus: Path, spool: Spool) -> list[list[str]]:
-    """Searches drawn by weight, a fifth of them one-offs, at a fixed rate."""
-    rng = random.Random(1)
-    texts, weights = zip(*harness.phrases(corpus), strict=True)
-    drawn = rng.choices(texts, cum_weights=list(accumulate(weights)), k=EVENTS_A_SECOND * SECONDS)
-    events = [
-        {"query": text if number % 5 else f"{text} x{number}", "user": rng.randrange(10**6), "results": 5}
-        for number, text in enumerate(drawn)
-    ]
+    """At a fixed rate."""
+    events = harness.searches(corpus, EVENTS_A_SECOND * SECONDS)
     start, lags = time.perf_counter(), []
     for first in range(0, len(events), 10 * EVENTS_A_REQUEST):
         time.sleep(max(0, start + first / EVENTS_A_SECOND - time.perf_counter()))

@@ -1,7 +1,6 @@
 """Requests a second from one worker on one core, beside granian returning a constant. wrk has another core."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -34,9 +33,8 @@ def load(port: int, targets: Path, seconds: int = SECONDS) -> dict[str, float]:
 def start(stack: ExitStack, command: Sequence[object], **settings: object) -> int:
     """Run a server whose command ends with its port, and return the port once it answers."""
     port = harness.free_port()
-    environment = os.environ | {f"FORETYPE_{name.upper()}": str(value) for name, value in settings.items()}
     pinned = harness.on_core(harness.CONTESTANT_CORE, [*command, port])
-    stack.enter_context(harness.running(pinned, env=environment, stdout=subprocess.DEVNULL))
+    stack.enter_context(harness.running(pinned, env=harness.environment(**settings), stdout=subprocess.DEVNULL))
     harness.wait_for(lambda: httpx.get(f"http://127.0.0.1:{port}/readyz", trust_env=False).is_success)
     return port
 

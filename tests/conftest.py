@@ -1,13 +1,17 @@
 import json
 import os
 import sys
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+import services
+from clusters import Cluster
 from servers import Server
 
 from foretype.cli import main
+from foretype.store import open_store
 
 
 @dataclass
@@ -91,9 +95,53 @@ def serve(foretype, tmp_path):
         server.close()
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    with services.Postgres() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def s3():
+    with services.S3() as started:
+        yield started
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.cluster)])
+def each_store(request, foretype, monkeypatch):
+    """Runs a test on both stores. Gives a function that runs SQL on the one in use."""
+    url = request.getfixturevalue("postgres").database() if request.param == "postgres" else ""
+    monkeypatch.setenv("FORETYPE_STORE", url)
+
+    def query(statement):
+        with open_store(Path("foretype-data"), url) as store, store.writing() as connection:
+            result = connection.exec_driver_sql(statement)
+            return [tuple(row) for row in result] if result.returns_rows else []
+
+    return query
+
+
 @pytest.fixture(scope="module")
 def browser():
     from browser import chromium
 
     with chromium() as started:
         yield started
+
+
+@pytest.fixture(scope="session")
+def kafka():
+    with services.Kafka() as started:
+        yield started
+
+
+@pytest.fixture
+def stack():
+    with ExitStack() as started:
+        yield started
+
+
+@pytest.fixture
+def cluster(foretype, stack, tmp_path, monkeypatch):
+    """Gives the `foretype` fixture, and the nodes that are started, the settings that it is called with."""
+    return lambda **settings: Cluster(stack, tmp_path, monkeypatch, settings)

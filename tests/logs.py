@@ -4,8 +4,9 @@ import time
 from datetime import date, timedelta
 from pathlib import Path
 
-from foretype.people import People
-from foretype.publish.spool import Event, Spool
+from foretype.people import People, read_secret
+from foretype.publish.events import Event
+from foretype.publish.spool import Spool
 
 DATA = Path("foretype-data")
 
@@ -26,6 +27,6 @@ def searches(query, people, **fields):
 
 def spool(query, people, *, trusted=True, ago=0, found=None, type="search", first=0):
     """Leave events as the public port would."""
-    hashes, when = People(DATA), time.time() - ago
+    hashes, when = People(read_secret(DATA)), time.time() - ago
     whos = [hashes.hash(f"user{person}") for person in range(first, first + people)]
     Spool(DATA).write([Event("default", trusted, query, type, when, who, True, found) for who in whos])

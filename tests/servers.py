@@ -1,6 +1,8 @@
 """Real `foretype` processes for tests."""
 
+import itertools
 import os
+import random
 import signal
 import socket
 import subprocess
@@ -14,9 +16,16 @@ import psutil
 FORETYPE = [sys.executable, "-m", "foretype"]
 
 
+_PORTS = itertools.cycle(random.Random().sample(range(11_000, 21_000), 10_000))
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Below those that the system gives to clients, one of which could take it. Redis Cluster also needs + 10,000."""
+    for port in _PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            socket.create_server(("127.0.0.1", port + 10_000)).close()
+            return port
+    return None
 
 
 def eventually(condition, seconds=30):
@@ -29,8 +38,8 @@ def eventually(condition, seconds=30):
 
 
 class Server:
-    def __init__(self, folder, command, words, settings):
-        self.port, self.admin_port = free_port(), free_port()
+    def __init__(self, folder, command, words, settings, port=None):
+        self.port, self.admin_port = port or free_port(), free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._log = folder / f"server-{self.port}.log"
         environment = os.environ | {f"FORETYPE_{name.upper()}": str(value) for name, value in settings.items()}
@@ -87,6 +96,10 @@ class Server:
                 if any(c.status == "LISTEN" and c.laddr.port == self.port for c in child.net_connections()):
                     found.append(child)
         return found
+
+    def signal(self, number):
+        """To all of its processes."""
+        os.killpg(self.process.pid, number)
 
     def close(self):
         self.http.close()

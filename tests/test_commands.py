@@ -1,6 +1,4 @@
-import sqlite3
 import subprocess
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,35 +7,32 @@ from alembic.migration import MigrationContext
 from servers import FORETYPE
 
 from foretype.control import snapshots
-from foretype.publish.repository import Repository
+from foretype.publish.repository import Location, Repository
 from foretype.settings import Settings
-from foretype.store import Store, imports, schema
+from foretype.store import imports, open_store, schema
 
 DATA = Path("foretype-data")
 
+pytestmark = pytest.mark.usefixtures("each_store")
+
 
 def served_file(collection="default"):
-    return DATA / "published" / collection / Repository(DATA).manifest(collection).served.file
+    return DATA / "published" / collection / Location(DATA).open().manifest(collection).served.file
 
 
-def query(statement):
-    with closing(sqlite3.connect(DATA / "foretype.db", isolation_level=None)) as connection:
-        return connection.execute(statement).fetchall()
-
-
-def test_the_migrations_make_the_tables_that_the_code_expects(tmp_path):
-    with Store(tmp_path) as store, store.reading() as connection:
+def test_the_migrations_make_the_tables_that_the_code_expects(each_store):
+    with open_store(DATA, Settings().store) as store, store.reading() as connection:
         context = MigrationContext.configure(connection)
         assert compare_metadata(context, schema.metadata) == []
         assert context.get_current_revision() == schema.REVISION
 
 
-def test_a_store_from_a_newer_version_is_refused_and_left_alone(foretype):
+def test_a_store_from_a_newer_version_is_refused_and_left_alone(foretype, each_store):
     foretype.load("text\nlamp\n")
-    query("UPDATE alembic_version SET version_num = '9999'")
-    before = (DATA / "foretype.db").read_bytes()
+    each_store("UPDATE alembic_version SET version_num = '9999'")
+    before = {path: path.read_bytes() for path in DATA.rglob("*") if path.is_file() and path.stat().st_size}
     assert "newer Foretype" in foretype.refuse("text\nlid\n")
-    assert (DATA / "foretype.db").read_bytes() == before
+    assert {path: path.read_bytes() for path in DATA.rglob("*") if path.is_file() and path.stat().st_size} == before
 
 
 def test_new_weights_leave_the_columns_that_their_file_lacks(foretype):
@@ -50,20 +45,22 @@ def test_new_weights_leave_the_columns_that_their_file_lacks(foretype):
 
 
 @pytest.mark.parametrize("replacing", [None, 1, 6])
-def test_the_last_five_imports_can_be_undone_and_older_ones_are_folded_together(foretype, monkeypatch, replacing):
+def test_the_last_five_imports_can_be_undone_and_older_ones_are_folded_together(
+    foretype, each_store, monkeypatch, replacing
+):
     monkeypatch.setattr(imports, "ROWS_A_TRANSACTION", 1)
     foretype.load("text,weight,url\nshared,0,/kept\n", "--language", "vi")
     states = []
     for number in range(1, 9):
         foretype.load(f"text,weight\nshared,{number}\nown {number},1\n", *["--replace"] * (number == replacing))
         states.append(foretype.suggestions())
-    assert query("SELECT count(*) FROM imports") == [(6,)]
+    assert each_store("SELECT count(*) FROM imports") == [(6,)]
     for state in reversed(states[2:-1]):
         foretype("rollback")
         assert foretype.suggestions() == state
     assert "no import to undo" in foretype.fails("rollback")
-    assert query("SELECT count(*) FROM imported_phrases") == [(4,)]
-    assert query("SELECT language FROM imports") == [("vi",)]
+    assert each_store("SELECT count(*) FROM imported_phrases") == [(4,)]
+    assert each_store("SELECT language FROM imports") == [("vi",)]
 
 
 def test_a_rollback_to_a_version_holds_it_until_build(foretype):
@@ -97,7 +94,7 @@ def test_commands_at_once_lose_nothing(foretype):
         subprocess.Popen([*FORETYPE, "import", f"{number}.txt"], stdout=subprocess.DEVNULL) for number in range(6)
     ]
     assert [process.wait() for process in running] == [0] * 6
-    assert Repository(DATA).manifest("default").served.phrases == 18000
+    assert Location(DATA).open().manifest("default").served.phrases == 18000
 
 
 def test_a_slow_build_does_not_bring_back_older_data(foretype, monkeypatch):
@@ -140,6 +137,7 @@ def test_verify_finds_damage_and_build_mends_it(foretype, damage):
 
 
 def test_an_option_beats_the_environment_which_beats_the_file(foretype, monkeypatch):
+    monkeypatch.delenv("FORETYPE_STORE")
     Path("foretype.toml").write_text('data = "from-file"\n')
     foretype.load("text\nfile\n")
     monkeypatch.setenv("FORETYPE_DATA", "from-environment")
@@ -164,5 +162,5 @@ def test_every_setting_is_documented_as_the_code_has_it():
 
 
 def shown(default):
-    text = ", ".join(default) if isinstance(default, tuple) else str(default)
+    text = ", ".join(default) if isinstance(default, tuple | dict) else str(default)
     return f"`{text.lower() if isinstance(default, bool) else text}`" if text else "none"

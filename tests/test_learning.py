@@ -1,8 +1,6 @@
 import json
 import random
-import sqlite3
 import time
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -15,14 +13,19 @@ from foretype.control.workspace import open_workspace
 from foretype.index.builder import build
 from foretype.rules.personal import is_personal
 from foretype.settings import Settings
+from foretype.store import open_store
+from foretype.store.schema import metadata
 from foretype.text import identity
 
 DAY = 86_400
 
 
+pytestmark = pytest.mark.usefixtures("each_store")
+
+
 def stored_searches():
-    with closing(sqlite3.connect(DATA / "foretype.db")) as connection:
-        return sorted({row[0] for row in connection.execute("SELECT identity FROM searches")})
+    with open_store(DATA, Settings().store) as store, store.reading() as connection:
+        return sorted(connection.exec_driver_sql("SELECT DISTINCT identity FROM searches").scalars())
 
 
 def test_a_search_counts_once_for_each_person_and_day_however_it_arrives(foretype):
@@ -33,10 +36,10 @@ def test_a_search_counts_once_for_each_person_and_day_however_it_arrives(foretyp
     assert foretype.scores() == {"lamp": 6}
 
 
-def test_large_counts_are_estimated_closely_in_a_small_sketch(foretype):
+def test_large_counts_are_estimated_closely_in_a_small_sketch(foretype, each_store):
     foretype.load(log(("lamp", 0, 30_000)))
     assert foretype.scores()["lamp"] == pytest.approx(30_000, rel=0.25)  # six standard errors: the key is random
-    assert (DATA / "foretype.db").stat().st_size < 200_000
+    assert each_store("SELECT length(sketch) FROM searches") == [(4096,)]
 
 
 def test_searches_that_name_nobody_need_more_and_a_file_counts_once(foretype):
@@ -132,10 +135,11 @@ def test_model_numbers_and_barcodes_are_not_personal(text):
     assert not is_personal(identity(text))
 
 
-def test_no_user_id_or_personal_search_reaches_the_disk(foretype):
+def test_no_user_id_or_personal_search_reaches_the_disk(each_store, foretype):
     summary = foretype.load("user,query\nsecret-user,lamp\nsecret-user,jo@example.com\n")
     assert "1 because the search holds personal data" in summary
     stored = b"".join(path.read_bytes() for path in DATA.rglob("*") if path.is_file())
+    stored += repr([each_store(f"SELECT * FROM {table}") for table in metadata.tables]).encode()
     assert b"lamp" in stored
     assert b"secret-user" not in stored
     assert b"example.com" not in stored

@@ -15,7 +15,7 @@ def shop(foretype):
     return foretype
 
 
-def test_a_new_phrase_joins_trends_and_fades_without_a_new_base(shop, serve):
+def test_a_new_phrase_joins_trends_and_fades_without_a_new_base(each_store, shop, serve):
     key, server = shop.key(), serve(trend_seconds=4)
     assert server.send(searches("lava lamp", 12) + searches("jo@example.com", 3), key) == {
         "accepted": 12,
@@ -41,7 +41,7 @@ def test_the_base_is_rebuilt_on_schedule_and_old_ones_are_pruned(shop, serve):
     assert len(list(DATA.glob("published/default/*.idx"))) == 2
 
 
-def test_browsers_count_by_address_whatever_they_claim(shop, serve):
+def test_browsers_count_by_address_whatever_they_claim(each_store, shop, serve):
     server = serve(browser_events_a_minute=1000)
     for number in range(6):
         server.send({"query": "shade", "user": number, "time": "2999"}, {"x-forwarded-for": f"198.51.100.{number}"})
@@ -93,7 +93,7 @@ def test_bad_events_get_their_cause(shop, serve):
     assert "Traceback" not in server.log
 
 
-def test_products_come_and_go_in_seconds(shop, serve):
+def test_products_come_and_go_in_seconds(each_store, shop, serve):
     shop.load("id,name,brand\n1,Desk lamp Alpha,Lumo\n2,Desk lamp Beta,Lumo\n3,Desk lamp Gamma,Glow\n")
     admin, events, server = shop.key("admin"), shop.key(), serve()
     product = {"id": 4, "name": "Kettle Delta - 2 litres", "brand": "Brew"}

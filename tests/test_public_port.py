@@ -13,7 +13,7 @@ from servers import Server, eventually
 
 from foretype import Index
 from foretype.public.cache import ReplyCache
-from foretype.publish.repository import Repository
+from foretype.publish.repository import Location
 
 SHOP = "text,weight,category,url\nÁo thun nam,950,men,/nam\nÁo thun cotton,820,,\n耳机,5,,\n" + "".join(
     f"item {number},1,,\n" for number in range(30)
@@ -136,7 +136,7 @@ def test_workers_share_one_file_and_swap_without_dropping_a_request(foretype, se
         try:
             for number in range(1, 4):
                 foretype.load(f"text\nlamp {number}\n", "--replace")
-                eventually(lambda: mapped() == {Repository(Path("foretype-data")).manifest("default").served.file})
+                eventually(lambda: mapped() == {Location(Path("foretype-data")).open().manifest("default").served.file})
                 assert server.texts("la") == [f"lamp {number}"]
         finally:
             done.set()
@@ -147,11 +147,11 @@ def test_workers_share_one_file_and_swap_without_dropping_a_request(foretype, se
 @pytest.mark.parametrize("damage", [lambda data: data[:-1], lambda data: data[:-1] + b"\1"], ids=["cut", "flipped"])
 def test_a_damaged_snapshot_is_never_served(foretype, serve, damage):
     foretype.load("text\ngood\n")
-    server, repository = serve("--only", "read"), Repository(Path("foretype-data"))
+    server, repository = serve("--only", "read"), Location(Path("foretype-data")).open()
     assert server.texts() == ["good"]
     index = Index.build(["bad"])
     index.save("bad.idx")
-    (repository.folder / "default/bad.idx").write_bytes(damage(Path("bad.idx").read_bytes()))
+    (repository.files.local("default/bad.idx")).write_bytes(damage(Path("bad.idx").read_bytes()))
     bad = replace(repository.manifest("default").served, version=2, file="bad.idx", checksum=index.checksum)
     repository.update("default", lambda manifest: replace(manifest, base=2, snapshots=(*manifest.snapshots, bad)))
 

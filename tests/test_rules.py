@@ -11,7 +11,7 @@ from servers import FORETYPE
 
 from foretype import ForetypeError, Index
 from foretype.control import rule_sets, rules
-from foretype.publish.repository import Repository
+from foretype.publish.repository import Location, Repository
 from foretype.rules.rule import Rule
 from foretype.text import identity
 
@@ -67,7 +67,7 @@ def test_a_block_refuses_what_only_a_pin_takes(extra):
         rules.checked(Rule("block", "x", mode="regex", **extra))
 
 
-def test_an_unblock_during_a_build_brings_the_phrase_back(foretype, monkeypatch):
+def test_an_unblock_during_a_build_brings_the_phrase_back(each_store, foretype, monkeypatch):
     foretype.load("text\ngun\n")
     foretype("block", "gun")
     add = Repository.add
@@ -125,7 +125,7 @@ def test_a_regex_that_would_backtrack_for_ever_ends():
     assert not blocks("(a+)+$", "a" * 990 + "!", "regex")
 
 
-def test_lists_stay_full_before_and_after_a_build(foretype):
+def test_lists_stay_full_before_and_after_a_build(each_store, foretype):
     foretype.load("text,weight\n" + "".join(f"item {'gun' if n >= 40 else 'toy'} {n},{n}\n" for n in range(100)))
     preview = foretype("block", "gun", "--preview").splitlines()
     assert "60 phrases" in preview[0]
@@ -149,7 +149,7 @@ def test_a_search_that_runs_out_of_time_to_screen_gets_further_each_time():
     assert lists == [([], True)] * 4 + [(["item 0"], False)]
 
 
-def test_a_list_from_a_file_holds_for_every_collection_present_and_future(foretype):
+def test_a_list_from_a_file_holds_for_every_collection_present_and_future(each_store, foretype):
     Path("words.txt").write_text("# Weapons\r\ngun\r\n\r\n#####\r\nKnife \r\ngun\r\n", encoding="utf-16")
     assert "Added 2 rules" in foretype("block", "--file", "words.txt", "--all-collections")
     for name in ("uk", "de"):
@@ -165,13 +165,13 @@ def test_a_list_from_a_file_holds_for_every_collection_present_and_future(forety
 def test_nothing_is_served_without_its_rules(foretype):
     foretype.load("text\ngun\nlamp\n")
     foretype("block", "gun")
-    (DATA / "published/default" / Repository(DATA).manifest("default").rules.file).unlink()
+    (DATA / "published/default" / Location(DATA).open().manifest("default").rules.file).unlink()
     assert "rules" in foretype.fails("suggest", "g")
     foretype("build")
     assert foretype.texts() == ["lamp"]
 
 
-def test_pins(foretype, monkeypatch):
+def test_pins(each_store, foretype, monkeypatch):
     foretype.load("text,weight,url\nlamp,9,\nladder,8,\nlantern,1,/lantern\n")
     foretype("pin", "Lantern", "--position", 2)
     foretype("pin", "Black Friday", "--empty", "--url", "/sale")
@@ -199,7 +199,7 @@ def test_pins(foretype, monkeypatch):
     assert "in the past" in foretype.fails("pin", "x", "--until", "2020-01-01")
 
 
-def test_boosts_and_spellings_hold_at_once_and_after_a_build(foretype):
+def test_boosts_and_spellings_hold_at_once_and_after_a_build(each_store, foretype):
     foretype.load("text,weight\niphone,4\nipad,6\n")
     foretype("boost", "IPHONE", 5)
     foretype("boost", "iphone", 2)
@@ -212,7 +212,7 @@ def test_boosts_and_spellings_hold_at_once_and_after_a_build(foretype):
     assert foretype.scores("ip") == {"ipad": 6, "iphone": 4}
 
 
-def test_explain_gives_the_exact_reason(foretype):
+def test_explain_gives_the_exact_reason(each_store, foretype):
     foretype.load(
         "text,weight,category\nsofa gun,1,\nsofa bed,8.9,beds\náo thun,1,\n"
         + "".join(f"sofa {n},9,\n" for n in range(10)),

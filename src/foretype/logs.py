@@ -3,8 +3,11 @@
 import json
 import logging
 import traceback
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
+
+from foretype.errors import ForetypeError
 
 
 class JsonLines(logging.Formatter):
@@ -20,6 +23,30 @@ class JsonLines(logging.Formatter):
             # Where it happened, but not the exception's own text, which may quote the input.
             entry |= {"error": record.exc_info[0].__name__, "stack": traceback.format_tb(record.exc_info[2])}
         return json.dumps(entry, ensure_ascii=False)
+
+
+class Attempts:
+    """For work that is tried again and again: a fault is logged only when it is new."""
+
+    def __init__(self) -> None:
+        self._complaints: dict[str, str] = {}
+
+    def make(self, work: str, step: Callable[[], object]) -> bool:
+        """True if the step succeeded."""
+        try:
+            step()
+        except Exception as error:
+            self.complain(work, error)
+            return False
+        if self._complaints.pop(work, None) is not None:
+            logging.getLogger("foretype").info("%s works again.", work)
+        return True
+
+    def complain(self, work: str, cause: Exception | str) -> None:
+        if self._complaints.get(work) != str(cause):
+            self._complaints[work] = str(cause)
+            expected = isinstance(cause, ForetypeError | OSError | str)
+            logging.getLogger("foretype").error("%s failed. %s", work, cause if expected else "", exc_info=not expected)
 
 
 CONFIGURATION: dict[str, Any] = {

@@ -13,17 +13,30 @@ NOBODY = {"", "-", "null", "none", "nan", "n/a", "(not set)", "anonymous", "gues
 
 
 class People:
-    def __init__(self, data: Path) -> None:
-        path = data / KEY_FILE
-        if not path.exists():
-            data.mkdir(parents=True, exist_ok=True)
-            with locked(data / f"{KEY_FILE}.lock"):
-                if not path.exists():
-                    with replacing(path, private=True) as file:
-                        file.write(secrets.token_hex(32).encode())
-        self._keyed = blake2b(key=path.read_bytes().strip()[:64], digest_size=8)
+    def __init__(self, secret: bytes) -> None:
+        self._keyed = blake2b(key=secret, digest_size=8)
 
     def hash(self, name: str) -> int:
         digest = self._keyed.copy()
         digest.update(name.encode(errors="replace"))
         return int.from_bytes(digest.digest()) >> 64 - HASH_BITS
+
+
+def new_secret() -> bytes:
+    return secrets.token_hex(32).encode()
+
+
+def read_secret(data: Path) -> bytes:
+    """A data folder's key, which is made if need be."""
+    path = data / KEY_FILE
+    if not path.exists():
+        data.mkdir(parents=True, exist_ok=True)
+        with locked(data / f"{KEY_FILE}.lock"):
+            if not path.exists():
+                write_secret(data, new_secret())
+    return path.read_bytes().strip()[:64]
+
+
+def write_secret(data: Path, secret: bytes) -> None:
+    with replacing(data / KEY_FILE, private=True) as file:
+        file.write(secret)

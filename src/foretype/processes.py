@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
@@ -16,6 +17,7 @@ from foretype import logs
 from foretype.errors import ForetypeError
 
 RESTART_SECONDS = 1
+MAX_RESTART_SECONDS = 8  # for a process that keeps ending at once, as it does while the store is down
 STOP_SECONDS = 5  # for a process to finish what it has in hand before it is killed
 
 log = logging.getLogger("foretype")
@@ -34,14 +36,17 @@ def kept_alive(name: str, target: Callable[..., None], *arguments: Any) -> Itera
     stopping = threading.Event()
 
     def supervise() -> None:
+        pause = RESTART_SECONDS / 2
         while not stopping.is_set():
-            process = start(target, *arguments)
+            process, started = start(target, *arguments), time.monotonic()
             while process.is_alive() and not stopping.wait(0.1):
                 pass
             process.terminate()
             process.join(STOP_SECONDS)
             process.kill()
-            if not stopping.wait(RESTART_SECONDS):
+            lasted = time.monotonic() - started > MAX_RESTART_SECONDS
+            pause = RESTART_SECONDS if lasted else min(2 * pause, MAX_RESTART_SECONDS)
+            if not stopping.wait(pause):
                 log.error("The %s process ended with status %s, and is started again.", name, process.exitcode)
 
     supervisor = threading.Thread(target=supervise, name=name)

@@ -1,11 +1,12 @@
 """Every setting, with its default and its help. `docs/settings.md` is checked against this table."""
 
+import json
 import tomllib
 from ipaddress import ip_network
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import BeforeValidator, Field, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import (
     BaseSettings,
     NoDecode,
@@ -17,7 +18,31 @@ from pydantic_settings import (
 from foretype.errors import ForetypeError
 from foretype.names import collection_name
 
+if TYPE_CHECKING:
+    from foretype.publish.kafka import Kafka
+    from foretype.publish.repository import Location
+
 SETTINGS_FILE = "foretype.toml"
+
+_SCHEMES = {"store": ("postgresql://", "postgres://"), "repository": ("s3://",), "index": ("redis://", "rediss://")}
+
+
+def _flattened(options: object, prefix: str = "") -> object:
+    """TOML reads `sasl.username = "shop"` as a table within a table, and the environment gives JSON."""
+    options = json.loads(options or "{}") if isinstance(options, str) else options
+    if not isinstance(options, dict):
+        return options
+    flat: dict[str, str] = {}
+    for name, value in options.items():
+        if isinstance(value, dict):
+            flat |= cast(dict[str, str], _flattened(value, f"{prefix}{name}."))
+        else:
+            flat[prefix + name] = value if isinstance(value, str) else json.dumps(value, default=str)
+    return flat
+
+
+Passed = Annotated[dict[str, str], NoDecode, BeforeValidator(lambda options: _flattened(options))]  # to a library
+Topic = Annotated[str, Field(pattern=r"^[A-Za-z0-9._-]{1,249}$")]
 
 
 class Settings(BaseSettings):
@@ -66,6 +91,43 @@ class Settings(BaseSettings):
     policy_threshold: float = Field(0.5, gt=0, le=1, description="The score of such a label from which it does.")
     policy_class: str = Field("", description="Your own classifier instead, as `package.module:Class`.")
     keep_snapshots: int = Field(5, ge=2, description="How many snapshots of each collection are kept to roll back to.")
+    store: str = Field("", repr=False, description="A `postgresql://` URL. Without one: SQLite, in the data folder.")
+    repository: str = Field(
+        "",
+        description="Where to publish: `s3://bucket/prefix`, or a folder. Without one: the data folder.",
+    )
+    repository_options: Passed = Field(
+        {}, repr=False, description="For S3, such as `endpoint` and `region`. The `AWS_*` variables work too."
+    )
+    index: str = Field(
+        "", repr=False, description="A `redis://` URL: the control loop keeps a prefix index there, and readers use it."
+    )
+    kafka: str = Field("", description="Brokers, as `host:port,host:port`. Events then go through Kafka.")
+    kafka_options: Passed = Field(
+        {}, repr=False, description="librdkafka's properties, such as `security.protocol` and `sasl.password`."
+    )
+    kafka_group: str = Field("foretype", min_length=1, description="The consumer group of the control nodes.")
+    kafka_search_topic: Topic = Field("search-events", description="The topic of searches.")
+    kafka_product_topic: Topic = Field("product-events", description="The topic of products.")
+    kafka_dead_letter_topic: Topic = Field("foretype-dead-letters", description="Where bad messages go.")
+
+    def location(self) -> "Location":
+        from foretype.publish.repository import Location
+
+        return Location(self.data, self.repository, self.repository_options)
+
+    def kafka_cluster(self) -> "Kafka":
+        from foretype.publish.kafka import Kafka
+
+        return Kafka(self.kafka, self.kafka_search_topic, self.kafka_options)
+
+    @field_validator("store", "repository", "index")
+    @classmethod
+    def _url(cls, url: str, about: ValidationInfo) -> str:
+        schemes = _SCHEMES[str(about.field_name)]
+        if url and not url.startswith(schemes) and (about.field_name != "repository" or "://" in url):
+            raise ValueError(f"it must start with {' or '.join(schemes)}")
+        return url
 
     @field_validator("collection")
     @classmethod
@@ -107,7 +169,8 @@ def load_settings(**options: Any) -> Settings:
             known = ", ".join(Settings.model_fields)
             raise ForetypeError(f"{SETTINGS_FILE} has an unknown setting, {name}. The settings are: {known}.") from None
         where = f"--{name.replace('_', '-')}" if options.get(name) is not None else None
+        given = repr(fault["input"]) if Settings.model_fields[name].repr else "used"  # it may hold a password
         raise ForetypeError(
-            f"The setting {name} can't be {fault['input']!r}: {fault['msg'].removeprefix('Value error, ')}. "
+            f"The setting {name} can't be {given}: {fault['msg'].removeprefix('Value error, ')}. "
             f"Change {where or f'FORETYPE_{name.upper()}, or {name} in {SETTINGS_FILE}'}."
         ) from None

@@ -13,9 +13,9 @@ from starlette.exceptions import HTTPException
 from foretype.admin import console, keys, metrics, operations, products, rules, transfers
 from foretype.admin.gate import Gate
 from foretype.control.workspace import Workspace, open_workspace
-from foretype.errors import ForetypeError
+from foretype.errors import ForetypeError, UnreachableError
 from foretype.settings import Settings
-from foretype.store.database import StoreError
+from foretype.store.database import RefusedRowError
 
 
 def create_app(workspace: Workspace) -> FastAPI:
@@ -55,8 +55,10 @@ def _explain(request: Request, error: Exception) -> Response:
             str(part) for part in fault["loc"] if not str(part).startswith(("list[", "Product", "NewRule"))
         )
         status, cause = 400, f"{place}: {fault['msg']}."
+    elif isinstance(error, RefusedRowError):
+        status, cause = 400, str(error)
     else:
-        status, cause = 503 if isinstance(error, StoreError | OSError) else 400, str(error)
+        status, cause = 503 if isinstance(error, UnreachableError | OSError) else 400, str(error)
     return Response(
         json.encode({"error": cause.encode(errors="replace").decode()}), status, headers, "application/json"
     )

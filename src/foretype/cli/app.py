@@ -16,6 +16,7 @@ from foretype.cli import (
     export,
     import_,
     keys,
+    move,
     promote,
     rollback,
     rules,
@@ -53,6 +54,7 @@ for command in (
     audit.audit,
     backup.backup,
     backup.restore,
+    move.move,
 ):
     app.command(command.__name__.rstrip("_"))(command)
 

@@ -21,9 +21,7 @@ def backup(
 
 def restore(
     file: Annotated[Path, typer.Argument(help="A file that `backup` wrote.")],
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Lose what the data folder holds now, rules included.")
-    ] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Lose what the store holds now, rules included.")] = False,
     data: options.Data = None,
     collection: options.Collection = None,
 ) -> None:
@@ -31,7 +29,8 @@ def restore(
     from foretype.control import backup
     from foretype.settings import load_settings
 
-    if replace and file.is_file() and (moved := backup.set_aside_if_damaged(load_settings(data=data).data)):
+    settings = load_settings(data=data)
+    if replace and file.is_file() and not settings.store and (moved := backup.set_aside_if_damaged(settings.data)):
         print(f"The store was damaged, and has been moved to {moved}.")
     with options.workspace(data, collection, create=True) as workspace:
         restored = backup.restore(workspace, file, replace_existing=replace)

@@ -31,6 +31,12 @@ def demo(
         settings = load_settings(
             data=data or Path(temporary), collection=collection, host=host, port=port, admin_port=admin_port
         )
+        if shared := next(
+            (name for name in ("store", "repository", "index", "kafka") if getattr(settings, name)), None
+        ):
+            raise ForetypeError(
+                f"The demo's made-up shop doesn't belong in a cluster. Run it without the setting {shared}."
+            )
         parts = servers.claim_ports(settings, None)
         with options.workspace(settings.data, collection, create=True) as workspace:
             if workspace.collection not in workspace.repository.collections():

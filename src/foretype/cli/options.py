@@ -54,12 +54,11 @@ def workspace(
     from foretype.cli.bars import progress_for_terminal
     from foretype.control.workspace import open_workspace
     from foretype.processes import collect_garbage_seldom
-    from foretype.publish.repository import Repository
     from foretype.settings import load_settings
 
     collect_garbage_seldom()
     settings = load_settings(data=data, collection=collection)
-    create |= first_rules and not Repository(settings.data).collections()  # blocks may come before the first import
+    create |= first_rules and not settings.location().open().collections()  # blocks may come before the first import
     with open_workspace(settings, progress_for_terminal(), create=create, any_collection=any_collection) as opened:
         yield replace(
             opened, who=f"{os.environ.get('SUDO_USER') or os.environ.get('USER') or os.getuid()} (command line)"

@@ -22,6 +22,9 @@ def serve(
         Literal["read", "control"] | None,
         typer.Option(help="read: the public port alone, with no store. control: all but the public port."),
     ] = None,
+    index: Annotated[
+        str | None, typer.Option(metavar="URL", help="Keep a prefix index at this redis:// URL, and answer from it.")
+    ] = None,
     kind: options.Kind = None,
     language: options.Language = None,
     column: options.Columns = None,
@@ -40,7 +43,7 @@ def serve(
     from foretype.settings import load_settings
 
     settings = load_settings(
-        data=data, collection=collection, host=host, port=port, admin_port=admin_port, workers=workers
+        data=data, collection=collection, host=host, port=port, admin_port=admin_port, workers=workers, index=index
     )
     chosen = import_options(
         language,
@@ -55,6 +58,7 @@ def serve(
     )
     if only == "read" and files:
         raise ForetypeError("--only read opens no store, so it can't import. Run `foretype import` first.")
+    servers.check_extras(settings)
     parts = servers.claim_ports(settings, only)
     if only != "read":
         _prepare(settings, files or [], chosen)

@@ -9,14 +9,24 @@ import time
 from contextlib import ExitStack
 from dataclasses import fields
 from functools import partial
+from typing import Any
 
-from foretype import logs, processes
+from foretype import extras, logs, processes
 from foretype.errors import ForetypeError
 from foretype.public import server
 from foretype.public.app import PublicApp
 from foretype.public.options import Options
 from foretype.publish.counters import CounterFiles
+from foretype.publish.kafka import Sender
 from foretype.settings import Settings
+
+
+def check_extras(settings: Settings) -> None:
+    """Now, and not in each worker as it fails to start."""
+    if settings.index:
+        extras.require("redis", "redis", "The Redis prefix index")
+    if settings.kafka:
+        Sender(settings.kafka_cluster())
 
 
 def claim_ports(settings: Settings, only: str | None) -> set[str]:
@@ -46,14 +56,45 @@ def run(settings: Settings, parts: set[str], greeting: str = "", key: str = "") 
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())
     with ExitStack() as running:
-        for name, target in (("control", _run_control), ("admin", _run_admin)):
-            if name in parts:
+        for name, target, wanted in (
+            ("control", _run_control, "control" in parts),
+            ("Kafka", _run_consumer, "control" in parts and settings.kafka),
+            ("admin", _run_admin, "admin" in parts),
+        ):
+            if wanted:
                 running.enter_context(processes.kept_alive(name, target, settings))
+        if "public" in parts and settings.location().is_bucket and not settings.index:
+            from foretype.publish.mirror import Mirror
+
+            Mirror(settings.location()).start()
         if "public" in parts and not stopping.is_set():
-            public = Options(**{field.name: getattr(settings, field.name) for field in fields(Options)})
-            server.run(partial(PublicApp, public), settings.host, settings.port, settings.workers)
+            server.run(partial(PublicApp, _options(settings, parts)), settings.host, settings.port, settings.workers)
         else:
             stopping.wait()
+
+
+def _options(settings: Settings, parts: set[str]) -> Options:
+    is_apart = "control" not in parts and bool(settings.repository or settings.index)
+    derived: dict[str, Any] = {
+        "repository": settings.location(),
+        "kafka": settings.kafka_cluster() if settings.kafka else None,
+        "takes_events": bool(settings.kafka) or not is_apart,
+    }
+    return Options(
+        **{field.name: getattr(settings, field.name) for field in fields(Options) if field.name not in derived},
+        **derived,
+    )
+
+
+def _run_consumer(settings: Settings) -> None:
+    from foretype.control.workspace import open_workspace
+    from foretype.ingest.kafka import Consumer
+
+    processes.yield_to_keystrokes()
+    processes.collect_garbage_seldom()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that it leaves its group, and others take over at once
+    with open_workspace(settings, create=True) as workspace:
+        Consumer(settings, workspace.store, workspace.collections).run()
 
 
 def _run_control(settings: Settings) -> None:

@@ -17,13 +17,12 @@ def suggest(
 ) -> None:
     """Show what typing TEXT suggests."""
     from foretype.publish.follower import open_served
-    from foretype.publish.repository import Repository
     from foretype.settings import load_settings
     from foretype.suggest import replies
     from foretype.suggest.suggester import Suggester
 
     settings = load_settings(data=data, collection=collection)
-    repository = Repository(settings.data)
+    repository = settings.location().open()
     try:
         served = open_served(repository, settings.collection)
     except DamagedIndexError as error:
@@ -31,7 +30,8 @@ def suggest(
     if served is None:
         others = repository.collections()
         advice = f"Give --collection one of: {', '.join(others)}." if others else "Run `foretype import FILE`."
-        raise ForetypeError(f"Nothing is published for collection {settings.collection!r} in {settings.data}. {advice}")
+        place = settings.repository or settings.data
+        raise ForetypeError(f"Nothing is published for collection {settings.collection!r} in {place}. {advice}")
 
     found = Suggester(served, settings.min_chars).suggest(text, limit, category)
     if as_json:

@@ -15,7 +15,7 @@ from foretype.index import Phrase
 from foretype.learn import catalogue, titles
 from foretype.learn.endings import Endings, learn_endings
 from foretype.store import imports, phrases, products, revisions
-from foretype.store.database import upsert_rows
+from foretype.store.bulk import upsert_rows
 from foretype.store.products import Change
 from foretype.store.schema import imported_phrases
 from foretype.text import identity, key

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from foretype.control.importing import ImportOptions, check_used, open_files
 from foretype.errors import ForetypeError
@@ -21,7 +20,7 @@ from foretype.ingest.search_files import SearchLog, search_rows
 from foretype.learn.base import learn
 from foretype.learn.clock import set_clock
 from foretype.learn.scoring import Judge
-from foretype.people import People
+from foretype.people import People, new_secret
 from foretype.progress import Progress
 from foretype.settings import Settings
 from foretype.text import identity
@@ -110,8 +109,7 @@ class _Tally:
 def evaluate(
     paths: Sequence[Path], options: ImportOptions, test_from: date | None, settings: Settings, progress: Progress
 ) -> Evaluation:
-    with TemporaryDirectory() as folder:
-        log = SearchLog(People(Path(folder)), options.source, options.date_format)
+    log = SearchLog(People(new_secret()), options.source, options.date_format)
     by_day: defaultdict[int, tuple[array[int], array[float]]] = defaultdict(lambda: (array("I"), array("f")))
     for rows in open_files(paths, replace(options, kind="searches"), progress):
         if "time" not in rows.columns:

@@ -48,7 +48,7 @@ def _explain(workspace: Workspace, typed: str, phrase: str, category: str | None
     if served is None or not key(name) or len(phrase) > 1000 or len(typed) > MAX_TYPED_LENGTH:
         raise ForetypeError(f"Give up to {MAX_TYPED_LENGTH} typed characters and a phrase, in a published collection.")
     suggester = Suggester(served, workspace.settings.min_chars)
-    if rule := suggester.blocklist.blocking(name):
+    if rule := suggester.house.blocklist.blocking(name):
         return Explanation("blocked", f"It is blocked by rule {rule.id}: {describe(rule)}.", rule=rule.id)
 
     with workspace.store.reading() as connection:

@@ -9,6 +9,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+from foretype.chunks import in_chunks
 from foretype.control import snapshots
 from foretype.control.snapshots import Built
 from foretype.control.workspace import Workspace
@@ -24,7 +25,8 @@ from foretype.ingest.tables import ReadOptions, UnreadableError, open_table
 from foretype.people import People
 from foretype.progress import Progress
 from foretype.store import imports, phrases, revisions, schema, tidying
-from foretype.store.database import StoreError, in_chunks, upsert_rows
+from foretype.store.bulk import upsert_rows
+from foretype.store.database import StoreError
 from foretype.store.imports import Kind
 from foretype.text import display
 from foretype.text.languages import language_code, reader_for
@@ -170,7 +172,7 @@ def _stage_phrases(workspace: Workspace, batch: int, files: Sequence[Rows], opti
 
 
 def _stage_searches(workspace: Workspace, batch: int, files: Sequence[Rows], options: ImportOptions) -> None:
-    log = SearchLog(People(workspace.settings.data), options.source, options.date_format)
+    log = SearchLog(People(workspace.store.secret()), options.source, options.date_format)
     for rows in files:
         log.read(rows)
         check_used(rows.report)

@@ -58,8 +58,12 @@ def find(workspace: Workspace, key: str) -> Key | None:
 
 
 def publish(workspace: Workspace) -> None:
+    settings = workspace.settings
+    secret = workspace.store.secret().decode() if settings.store or settings.repository or settings.index else ""
+
     def current() -> Access:
         with workspace.store.reading() as connection:
-            return Access({row.hash: row.scope for row in connection.execute(select(keys))})
+            rows = connection.execute(select(keys).order_by(keys.c.name))
+            return Access({row.hash: row.scope for row in rows}, secret)
 
-    workspace.repository.publish_access(current)
+    workspace.repository.publish_access(current, private=bool(secret))

@@ -8,33 +8,26 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from multiprocessing.process import BaseProcess
 
 from foretype import processes
-from foretype.control import catalogue, freshness, retention, rule_sets, snapshots
+from foretype.control import catalogue, freshness, keys, prefixes, retention, rule_sets, snapshots
 from foretype.control.freshness import FreshBuilder
+from foretype.control.schedule import Schedule
 from foretype.control.workspace import Workspace, open_workspace
-from foretype.errors import ForetypeError
-from foretype.files import locked
 from foretype.ingest.events import drain
-from foretype.publish.manifest import Fresh, Snapshot
+from foretype.logs import Attempts
+from foretype.publish.manifest import Fresh, Manifest
+from foretype.publish.repository import DeposedError
 from foretype.publish.spool import Spool
 from foretype.settings import Settings
 from foretype.store import revisions, rules
-from foretype.times import DAY_SECONDS
 
 ROUND_SECONDS = 0.5
 HOUSEKEEPING_SECONDS = 10
-# A new base is built early once the fresh index, or the list of changes, has grown this large.
-MAX_FRESH_PHRASES = 50_000
-MAX_CHANGES = 500_000
-# A command that changed the store is building a base itself. We build one only if it seems to have been killed.
-COMMAND_GRACE_SECONDS = 600
-RETRY_BUILD_SECONDS = 60
-SCREENED_AT_READ = 20_000  # phrases: a base this small is not worth building again for a block
-RULES_REBUILD_SECONDS = 30  # at least, between bases built for new blocks
 
 log = logging.getLogger("foretype")
 
@@ -42,13 +35,11 @@ log = logging.getLogger("foretype")
 @dataclass
 class _Followed:
     workspace: Workspace
+    schedule: Schedule
     base_file: str = ""
     builder: FreshBuilder | None = None
     published: Fresh | None = None
     unpublished: bool = False
-    behind_since: float | None = None  # when the store was first seen to need a base
-    next_housekeeping: float = 0
-    next_build: float = 0
 
 
 class ControlLoop:
@@ -56,27 +47,64 @@ class ControlLoop:
         self._workspace, self._spool = workspace, Spool(workspace.settings.data)
         self._followed: dict[str, _Followed] = {}
         self._building: tuple[_Followed, BaseProcess] | None = None
-        self._complaints: dict[str, str] = {}
+        self._attempts = Attempts()
+        self._next_housekeeping = 0.0
+        self.is_deposed = False
 
     def round(self) -> None:
-        self._attempt("Storing events", lambda: drain(self._workspace.store, self._spool))
-        for name in self._workspace.repository.collections():
-            followed = self._followed.setdefault(name, _Followed(replace(self._workspace, collection=name)))
-            self._attempt(f"Refreshing {name}", partial(self._refresh, followed))
-            self._attempt(f"Scheduling {name}", partial(self._schedule, followed))
+        housekeeping = time.monotonic() >= self._next_housekeeping
+        self.store_events()
+        self._attempts.make("Finding collections", partial(self._find_collections, housekeeping))
+        for name, followed in self._followed.items():
+            self._attempts.make(f"Publishing {name}", partial(self._publish, followed, housekeeping))
+        if housekeeping:
+            self._next_housekeeping = time.monotonic() + HOUSEKEEPING_SECONDS
+            self._attempts.make("Housekeeping", self._keep_house)
+
+    def store_events(self) -> None:
+        self._attempts.make("Storing events", partial(drain, self._workspace.store, self._spool))
 
     def follow_products(self) -> None:
         """Apart from `round`, because in a large catalogue it takes seconds."""
         for name, followed in list(self._followed.items()):
-            self._attempt(f"Products of {name}", partial(catalogue.derive_changed, followed.workspace))
+            self._attempts.make(f"Products of {name}", partial(catalogue.derive_changed, followed.workspace))
 
-    def _refresh(self, followed: _Followed) -> None:
+    def stop_building(self) -> None:
+        if self._building:
+            self._building[1].kill()
+
+    def _find_collections(self, in_repository: bool) -> None:
+        with self._workspace.store.reading() as connection:
+            names = revisions.collection_names(connection)
+        for name in {*names, *(self._workspace.repository.collections() if in_repository else ())} - {*self._followed}:
+            workspace = replace(self._workspace, collection=name)
+            self._followed[name] = _Followed(workspace, Schedule(workspace))
+
+    def _keep_house(self) -> None:
+        self._spool.clear_orphans()
+        for name, followed in self._followed.items():
+            if shed := retention.shed_unproven(followed.workspace):
+                log.warning("Let go of %d one-off searches in %s: see max_unproven.", shed, name)
+        keys.publish(self._workspace)  # in case a command was killed before it had
+
+    def _publish(self, followed: _Followed, housekeeping: bool) -> None:
         workspace = followed.workspace
         manifest = workspace.repository.manifest(workspace.collection)
-        with workspace.store.reading() as connection:
-            stamp = rules.stamp(connection, workspace.collection)
-        if not manifest.rules or manifest.rules.stamp != stamp:  # a command was killed before it had published them
-            manifest = rule_sets.publish(workspace)
+        if not manifest.files and followed.builder is None:  # its first import is still under way
+            return
+        try:
+            with workspace.store.reading() as connection:
+                stamp = rules.stamp(connection, workspace.collection)
+            # Either a command was killed before it had published them, or the manifest has yet to bear our term.
+            if not manifest.rules or manifest.rules.stamp != stamp or 0 < workspace.repository.term != manifest.term:
+                manifest = rule_sets.publish(workspace)
+            self._schedule(followed, manifest, housekeeping)
+            self._refresh(followed, manifest)
+        except DeposedError:
+            self.is_deposed = True
+
+    def _refresh(self, followed: _Followed, manifest: Manifest) -> None:
+        workspace = followed.workspace
         if manifest.served is None or manifest.held:
             followed.builder, followed.base_file = None, ""
             return
@@ -89,80 +117,48 @@ class ControlLoop:
             followed.published = freshness.publish(workspace, followed.base_file, followed.builder.write()).fresh
             followed.unpublished = False
 
-    def _schedule(self, followed: _Followed) -> None:
-        workspace, now = followed.workspace, time.monotonic()
+    def _schedule(self, followed: _Followed, manifest: Manifest, housekeeping: bool) -> None:
+        workspace = followed.workspace
         if self._building and not self._building[1].is_alive():
             if self._building[1].exitcode:
-                self._building[0].next_build = now + RETRY_BUILD_SECONDS
-            self._building = None
-        manifest = workspace.repository.manifest(workspace.collection)
-        housekeeping = now >= followed.next_housekeeping
-        if housekeeping:
-            followed.next_housekeeping = now + HOUSEKEEPING_SECONDS
-            self._spool.clear_orphans()
-            if shed := retention.shed_unproven(workspace):
-                log.warning("Let go of %d one-off searches in %s: see max_unproven.", shed, workspace.collection)
-        if manifest.snapshots and not self._building and now >= followed.next_build:
-            newest = manifest.snapshots[-1]
-            # Until the base is built under the blocks in force, readers check its phrases against them.
-            unscreened = manifest.rules and manifest.rules.digest != newest.rules and newest.phrases > SCREENED_AT_READ
-            due = self._is_due(followed, newest, housekeeping) or (unscreened and _age(newest) > RULES_REBUILD_SECONDS)
-            rest = DAY_SECONDS if manifest.held else workspace.settings.rebuild_seconds if manifest.withheld else 0
-            if due and _age(newest) >= rest:
-                build = processes.start(_build, workspace.settings, workspace.collection)
-                self._building = followed, build
-
-    def _is_due(self, followed: _Followed, newest: Snapshot, housekeeping: bool) -> bool:
-        workspace, collection = followed.workspace, followed.workspace.collection
-        with workspace.store.reading() as connection:
-            current = revisions.current(connection, collection)
-            behind = current.base > newest.revision
-            followed.behind_since = (followed.behind_since or time.monotonic()) if behind else None
-            if followed.behind_since:
-                return time.monotonic() - followed.behind_since > COMMAND_GRACE_SECONDS
-            if current.latest == newest.revision:
-                # Once a day even so, if there are searches, some of which may be due for deletion.
-                return housekeeping and _age(newest) > DAY_SECONDS and retention.has_searches(connection, collection)
-            return (
-                _age(newest) >= workspace.settings.rebuild_seconds
-                or catalogue.is_outdated(connection, collection)
-                or len(followed.builder or ()) > MAX_FRESH_PHRASES
-                or (housekeeping and revisions.count_changed(connection, collection, newest.revision) > MAX_CHANGES)
-            )
-
-    def _attempt(self, work: str, step: Callable[[], object]) -> None:
-        """A step that fails is tried again next round, and logged only when its fault is new."""
-        try:
-            step()
-            self._complaints.pop(work, None)
-        except Exception as error:
-            if self._complaints.get(work) != str(error):
-                self._complaints[work] = str(error)
-                expected = isinstance(error, ForetypeError | OSError)
-                log.error("%s failed. %s", work, error if expected else "", exc_info=not expected)
+                self._building[0].schedule.note_failure()
+            self._building = None  # and the manifest in hand may be older than what it published
+        elif not self._building and followed.schedule.is_due(manifest, thorough=housekeeping):
+            build = processes.start(_build, workspace.settings, workspace.collection, workspace.repository.term)
+            self._building = followed, build
 
 
 def run(settings: Settings) -> None:
-    """For ever. Of several servers on one folder, one runs the loop, and the others wait their turn."""
-    with open_workspace(settings, create=True) as workspace, locked(settings.data / "control.lock"):
-        loop = ControlLoop(workspace)
-        threading.Thread(target=_repeat, args=(loop.follow_products,), daemon=True).start()
-        _repeat(loop.round)
+    """Until deposed. Of several control nodes one runs the loop, and the others wait their turn."""
+    with open_workspace(settings, create=True) as workspace, ExitStack() as leading:
+        elected = threading.Event()
+        _in_thread(ControlLoop(workspace).store_events, elected.is_set)  # no other node can read this one's spool
+        leadership = leading.enter_context(workspace.store.leading())
+        elected.set()
+        if settings.store:
+            log.info("This node is now the publisher.")
+        loop = ControlLoop(replace(workspace, repository=settings.location().open(leadership.term)))
+        leading.callback(loop.stop_building)
+        if settings.index:
+            leading.enter_context(processes.kept_alive("Redis", prefixes.keep, settings, leadership.term))
+        _in_thread(loop.follow_products, lambda: False)
+        _repeat(loop.round, lambda: loop.is_deposed or not leadership.is_held)
+        raise DeposedError
 
 
-def _repeat(step: Callable[[], None]) -> None:
-    while True:
+def _in_thread(step: Callable[[], None], until: Callable[[], bool]) -> None:
+    threading.Thread(target=_repeat, args=(step, until), daemon=True).start()
+
+
+def _repeat(step: Callable[[], None], until: Callable[[], bool]) -> None:
+    while not until():
         started = time.monotonic()
         step()
         time.sleep(max(0.05, ROUND_SECONDS - (time.monotonic() - started)))
 
 
-def _age(snapshot: Snapshot) -> float:
-    return time.time() - snapshot.created
-
-
-def _build(settings: Settings, collection: str) -> None:
+def _build(settings: Settings, collection: str, term: int) -> None:
     processes.yield_to_keystrokes()
     processes.collect_garbage_seldom()
-    with open_workspace(settings, create=True) as workspace:
+    with open_workspace(settings, create=True, term=term) as workspace:
         snapshots.build(replace(workspace, collection=collection), "schedule", scheduled=True)

@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from foretype.chunks import in_chunks
 from foretype.control.workspace import Workspace
 from foretype.errors import ForetypeError
 from foretype.index import Phrase
 from foretype.rules.policy import Classifier, HuggingFaceClassifier, load_classifier
 from foretype.settings import Settings
 from foretype.store import flags, verdicts
-from foretype.store.database import in_chunks
 
 UNCLASSIFIED = "the policy classifier failed"
 BATCH = 256  # phrases whose verdicts are stored together, so that a long first run can be resumed
@@ -73,7 +73,7 @@ class Policy:
             return self._failure
         for some in in_chunks(self._workspace.progress.track(texts, "Classifying", len(texts)), BATCH):
             try:
-                answers = _classifier(self._workspace.settings).flag([texts[each] for each in some])
+                answers = classifier(self._workspace.settings).flag([texts[each] for each in some])
                 found = {
                     each: str(answer)[:200] if answer else None for each, answer in zip(some, answers, strict=True)
                 }
@@ -95,8 +95,10 @@ def _name(settings: Settings) -> str:
     return f"{settings.policy_model} {settings.policy_threshold} {','.join(sorted(settings.policy_labels))}"
 
 
+def classifier(settings: Settings) -> Classifier:
+    return _load(settings.policy_class, settings.policy_model, settings.policy_labels, settings.policy_threshold)
+
+
 @lru_cache(maxsize=1)
-def _classifier(settings: Settings) -> Classifier:
-    if settings.policy_class:
-        return load_classifier(settings.policy_class)
-    return HuggingFaceClassifier(settings.policy_model, settings.policy_labels, settings.policy_threshold)
+def _load(own: str, model: str, labels: tuple[str, ...], threshold: float) -> Classifier:
+    return load_classifier(own) if own else HuggingFaceClassifier(model, labels, threshold)

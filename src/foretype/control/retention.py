@@ -4,11 +4,11 @@ import time
 
 from sqlalchemy import Connection
 
+from foretype.chunks import in_chunks
 from foretype.control.workspace import Workspace
 from foretype.learn.base import UNPROVEN_SECONDS, Learnt
 from foretype.learn.sources import Sources, find_sources
 from foretype.store import imports, revisions, searches, tidying
-from foretype.store.database import in_chunks
 
 
 def after_build(workspace: Workspace, sources: Sources, learnt: Learnt) -> None:

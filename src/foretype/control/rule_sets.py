@@ -1,7 +1,9 @@
 """From stored rules to the file that readers follow."""
 
 import hashlib
+import time
 from collections.abc import Sequence
+from functools import partial
 
 import msgspec
 from msgspec.structs import replace
@@ -26,13 +28,12 @@ def rule_set(given: Sequence[Rule]) -> RuleSet:
     screens = [rule for rule in given if rule.action in ("block", "allow")]
     pins = [rule for rule in given if rule.action == "pin"]
     terms = sorted((rule.action, rule.mode, rule.text) for rule in screens)
-    triggers = [pin.text if pin.typed is None else pin.typed for pin in pins]
     return RuleSet(
         screens,
         _han_forms({ord(char) for rule in screens for char in identity(rule.text)}),
         hashlib.sha256(msgspec.msgpack.encode(terms)).hexdigest()[:16] if screens else "",
         pins,
-        bytes(Index.build(filter(None, triggers)).file) if pins else b"",
+        bytes(Index.build(pin.trigger for pin in pins if pin.trigger).file) if pins else b"",
     )
 
 
@@ -40,8 +41,8 @@ def blocklist(screens: RuleSet) -> Blocklist:
     return Blocklist(screens.screening, screens.han_forms)
 
 
-def with_current_rules(workspace: Workspace, manifest: Manifest) -> Manifest:
-    """For a change of the manifest: the rules are read under its lock, so a slow command can't bring back old ones."""
+def _with_current_rules(workspace: Workspace, manifest: Manifest) -> Manifest:
+    """The rules are read within the swap of the manifest, so a slow command can't bring back old ones."""
     repository, collection = workspace.repository, workspace.collection
     with workspace.store.reading() as connection:
         stamp, current = rules.stamp(connection, collection), rule_set(rules.read(connection, collection))
@@ -54,11 +55,12 @@ def with_current_rules(workspace: Workspace, manifest: Manifest) -> Manifest:
             return manifest
     except DamagedIndexError:
         pass
-    return replace(manifest, rules=Rules(*repository.add_rules(collection, current), stamp, current.digest))
+    created = max(time.time(), manifest.rules.created + 0.001 if manifest.rules else 0)
+    return replace(manifest, rules=Rules(*repository.add_rules(collection, current), stamp, current.digest, created))
 
 
-def publish(workspace: Workspace) -> Manifest:
-    return workspace.repository.update(workspace.collection, lambda manifest: with_current_rules(workspace, manifest))
+def publish(workspace: Workspace, *, mend: bool = False) -> Manifest:
+    return workspace.repository.update(workspace.collection, partial(_with_current_rules, workspace), mend=mend)
 
 
 def _han_forms(characters: set[int]) -> dict[int, int]:

@@ -8,12 +8,13 @@ from pathlib import Path
 from msgspec.structs import replace as with_fields
 from sqlalchemy import Connection
 
-from foretype.control import freshness, rule_sets, snapshots
+from foretype.control import freshness, prefixes, rule_sets, snapshots
 from foretype.control.workspace import Workspace
-from foretype.errors import ForetypeError
+from foretype.errors import ForetypeError, UnreachableError
 from foretype.index import Suggestion
 from foretype.ingest.tables.text import lines
 from foretype.publish.follower import open_served
+from foretype.rules.blocklist import Blocklist
 from foretype.rules.rule import EVERY_COLLECTION, Rule
 from foretype.store import revisions, rules
 from foretype.text import display, identity, key
@@ -118,7 +119,7 @@ def listed(workspace: Workspace) -> list[Rule]:
 def preview(workspace: Workspace, given: Sequence[Rule], count: int) -> Preview:
     """What these blocks would remove from what is suggested now. Nothing is saved."""
     existing = listed(workspace)
-    before = rule_sets.blocklist(rule_sets.rule_set(existing)).blocking
+    before = _blocklist(workspace).blocking
     allows = [rule for rule in existing if rule.action == "allow"]
     after = rule_sets.blocklist(rule_sets.rule_set([*allows, *map(checked, given)])).blocking
 
@@ -143,7 +144,7 @@ def preview(workspace: Workspace, given: Sequence[Rule], count: int) -> Preview:
 def cautions(workspace: Workspace, changed: Sequence[Rule], *, removed: bool = False) -> list[str]:
     """Why a change that has just been made may not do what was meant."""
     found = []
-    blocking = rule_sets.blocklist(rule_sets.rule_set(listed(workspace))).blocking
+    blocking = _blocklist(workspace).blocking
     for rule in changed[:1] if not removed and len(changed) == 1 else ():
         other = blocking(identity(rule.text))
         if rule.action == "block" and rule.mode != "regex" and not other:
@@ -167,6 +168,11 @@ def describe(rule: Rule) -> str:
         parts += [f"at {rule.position} for {when}", f"in {rule.category!r}" if rule.category else ""]
         parts += [f"{word} {shown(time)} UTC" for word, time in (("from", rule.start), ("until", rule.end)) if time]
     return " ".join(filter(None, [*parts, "in every collection" * (rule.collection == EVERY_COLLECTION)]))
+
+
+def _blocklist(workspace: Workspace) -> Blocklist:
+    with workspace.store.reading() as connection:
+        return rule_sets.blocklist(rule_sets.screening(connection, workspace.collection))
 
 
 def _subject(rule: Rule) -> tuple[object, ...]:
@@ -210,7 +216,11 @@ def _loosens(connection: Connection, workspace: Workspace, changed: Sequence[Rul
 def _publish(workspace: Workspace, changed: Sequence[Rule], *, loosened: bool) -> None:
     affected = [replace(workspace, collection=name) for name in _affected(workspace, changed)]
     for each in affected:
-        rule_sets.publish(each)
+        try:
+            prefixes.send_rules(each, rule_sets.publish(each))
+        except UnreachableError as error:
+            cause = f"The change is stored, and the control loop will publish it when it can. {error}"
+            raise UnreachableError(cause) from error
     for each in affected:
         if loosened:
             snapshots.build(each, "rules")

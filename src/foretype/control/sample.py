@@ -9,7 +9,7 @@ from foretype.control import importing
 from foretype.control.workspace import Workspace
 from foretype.ingest.events import store_events
 from foretype.people import HASH_BITS
-from foretype.publish.spool import Event
+from foretype.publish.events import Event
 from foretype.times import DAY_SECONDS
 
 PHRASES = Path(__file__).with_name("made-up-shop.csv")

@@ -63,14 +63,14 @@ def build(workspace: Workspace, cause: str, *, release: bool = False, scheduled:
     fresh = builder.write()
 
     def publish(manifest: Manifest) -> Manifest:
-        manifest = rule_sets.with_current_rules(workspace, manifest)
+        if file in manifest.files:  # the last try got through, and only its answer was lost
+            return manifest
         newest, served = manifest.snapshots[-1] if manifest.snapshots else None, manifest.served
         held = manifest.held and not release
         with store.reading() as connection:
             # A manifest that is ahead of the store is left over from before the store's file was replaced.
             overtaken = newest and revision < newest.revision <= revisions.current(connection, collection).latest
         if newest and overtaken:
-            repository.discard(collection, file)
             return (
                 manifest
                 if held or manifest.base == newest.version or scheduled
@@ -86,7 +86,10 @@ def build(workspace: Workspace, cause: str, *, release: bool = False, scheduled:
         kept = [each for each in manifest.snapshots if each.version >= oldest_kept or each.version == manifest.base]
         return replace(manifest, snapshots=(*kept, built))
 
-    manifest = repository.update(collection, publish, mend=True)
+    rule_sets.publish(workspace, mend=True)
+    manifest = repository.update(collection, publish)
+    if file not in manifest.files:
+        repository.discard(collection, file)
     fields = {"collection": collection, "version": manifest.snapshots[-1].version, "phrases": len(index)}
     if manifest.withheld:
         log.error("A scheduled build lost over half of the phrases, and is not served.", extra={"fields": fields})
@@ -99,10 +102,8 @@ def build(workspace: Workspace, cause: str, *, release: bool = False, scheduled:
 
 def catch_up(workspace: Workspace) -> None:
     """Build each collection whose served snapshot is missing or damaged, or behind because a command was killed."""
+    names = workspace.collections() or [workspace.collection]
     with workspace.store.reading() as connection:
-        names = sorted({*revisions.collection_names(connection), *workspace.repository.collections()}) or [
-            workspace.collection
-        ]
         known = {name: revisions.current(connection, name) for name in names}
     for name, current in known.items():
         with suppress(DamagedIndexError, DamagedManifestError):

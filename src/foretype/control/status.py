@@ -90,6 +90,6 @@ def status(workspace: Workspace) -> Status:
         last_day=str(date_of(days[-1])) if days else None,
         waiting_for_review=len(waiting),
         ingest_lag_seconds=round(lag, 1),
-        store_bytes=workspace.store.path.stat().st_size,
+        store_bytes=workspace.store.size(),
         advice=advice,
     )

@@ -12,8 +12,8 @@ from foretype.progress import SILENT, Progress
 from foretype.publish.repository import Repository
 from foretype.rules.rule import EVERY_COLLECTION
 from foretype.settings import Settings
-from foretype.store import Store, audit, revisions
-from foretype.store.database import FILE_NAME
+from foretype.store import Store, audit, open_store, revisions
+from foretype.store.sqlite import FILE_NAME
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,12 @@ class Workspace:
         """Record a change, in the transaction that makes it."""
         audit.record(connection, self.who, EVERY_COLLECTION if everywhere else self.collection, action, detail)
 
+    def collections(self) -> list[str]:
+        """Those that are stored or published."""
+        with self.store.reading() as connection:
+            stored = revisions.collection_names(connection)
+        return sorted({*stored, *self.repository.collections()})
+
     def base(self) -> Index:
         """The one that is served."""
         snapshot = self.repository.manifest(self.collection).served
@@ -39,17 +45,20 @@ class Workspace:
 
 @contextmanager
 def open_workspace(
-    settings: Settings, progress: Progress = SILENT, *, create: bool = False, any_collection: bool = False
+    settings: Settings,
+    progress: Progress = SILENT,
+    *,
+    create: bool = False,
+    any_collection: bool = False,
+    term: int = 0,
 ) -> Iterator[Workspace]:
     """Unless told to `create` it, a collection must exist: a mistyped name should not start an empty one."""
-    if not create and not (settings.data / FILE_NAME).exists():
+    if not create and not settings.store and not (settings.data / FILE_NAME).exists():
         raise ForetypeError(f"{settings.data} holds no Foretype store. Run `foretype import FILE`, or check --data.")
-    with Store(settings.data) as store:
-        with store.reading() as connection:
-            names = revisions.collection_names(connection)
-        repository = Repository(settings.data)
-        names = sorted({*names, *repository.collections()})
-        if not (create or any_collection) and settings.collection not in names:
+    settings.data.mkdir(parents=True, exist_ok=True)
+    with open_store(settings.data, settings.store) as store:
+        workspace = Workspace(settings, store, settings.location().open(term), settings.collection, progress)
+        if not (create or any_collection) and settings.collection not in (names := workspace.collections()):
             advice = f"Give --collection one of: {', '.join(names)}." if names else "Run `foretype import FILE`."
-            raise ForetypeError(f"There is no collection named {settings.collection!r} in {settings.data}. {advice}")
-        yield Workspace(settings, store, repository, settings.collection, progress)
+            raise ForetypeError(f"There is no collection named {settings.collection!r} in {store.name}. {advice}")
+        yield workspace

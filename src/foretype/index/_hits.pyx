@@ -3,6 +3,7 @@
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
+from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
 from time import perf_counter
@@ -11,10 +12,12 @@ from msgspec.json import decode
 
 from foretype.index._tables cimport (
     ALIAS,
+    FIRST,
     READING,
     contains,
     count_up_to,
     get,
+    in_scope,
     key_length,
     phrase_at,
     prefetch,
@@ -68,6 +71,16 @@ cdef class Suggestion:
         return decode(encoded) if encoded else None
 
     @property
+    def categories(self):
+        """Their identities."""
+        cdef uint32_t scope
+        return tuple([
+            self.tables.category(scope)
+            for scope in range(1, self.tables.category_text.length)
+            if in_scope(self.tables, self.phrase, scope)
+        ])
+
+    @property
     def highlights(self):
         """What matched, as (start, end) in code points of `text`, in order and apart."""
         cdef Folded folded = Folded()
@@ -96,6 +109,25 @@ cdef class Suggestion:
 
     def __repr__(self):
         return "Suggestion(text={!r}, score={!r}, match={!r}, highlights={!r}, data={!r})".format(*parts(self))
+
+
+def all_phrases(Tables tables not None):
+    """Best first."""
+    cdef uint64_t position
+    for position in range(tables.tokens.length):
+        if get(&tables.tokens, position) & FIRST:
+            yield unmatched(tables, position)
+
+
+def masked_phrases(Tables base not None, Tables over not None):
+    cdef uint64_t index
+    return [unmatched(base, phrase_at(base, get(&over.masks, index))) for index in range(over.masks.length)]
+
+
+cdef Suggestion unmatched(Tables tables, uint32_t phrase):
+    cdef Suggestion suggestion = Suggestion.__new__(Suggestion)
+    suggestion.tables, suggestion.phrase, suggestion.span = tables, phrase, Span(phrase, 0, 0)
+    return suggestion
 
 
 cdef uint32_t traits(Suggestion suggestion) noexcept:

@@ -13,6 +13,14 @@ class Search:
         accept: Callable[[Suggestion], bool] | Screen | None,
         over: Tables | None,
     ) -> list[Suggestion]: ...
+    def starting_with(
+        self,
+        typed: str,
+        limit: int,
+        scope: int,
+        accept: Callable[[Suggestion], bool] | Screen | None,
+        over: Tables | None,
+    ) -> list[Suggestion]: ...
     @property
     def has_letters(self) -> bool: ...
     def add_infix(self) -> None: ...

@@ -48,6 +48,18 @@ cdef class Search:
         self.hits.read_texts()
         return self.hits.found
 
+    def starting_with(self, str typed not None, Py_ssize_t limit, uint64_t scope, accept, Tables over):
+        """A new list of the `prefix` tier alone."""
+        cdef Span span
+        self.hits.start(limit, accept, over)
+        if limit and self.walker.read(typed):
+            self.walker.find(root(self.tables, scope), 0, self.walker.length)
+            self.ranked.start(scope, True)
+            while self.hits.wanted > 0 and self.ranked.advance() and not self.ranked.later:
+                span = Span(self.ranked.position, 0, self.ranked.found.path.letters)
+                self.hits.offer(PREFIX, &span, 1)
+        return self.hits.found
+
     def add_infix(self):
         self._restore()
         self.infix.take(self.root, self.scope)

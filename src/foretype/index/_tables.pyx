@@ -114,6 +114,12 @@ cdef class Tables:
                 high = middle
         return None
 
+    def category(self, uint64_t scope):
+        return piece(&self.categories, &self.category_text, scope - 1).decode("utf-8", "replace")
+
+    def category_count(self):
+        return max(self.category_text.length, 1) - 1
+
     def score(self, uint32_t phrase):
         cdef uint64_t bits = get(&self.scores, count_up_to(&self.score_starts, phrase) - 1)
         cdef double score

@@ -2,14 +2,14 @@
 
 import mmap
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Self
 
 from foretype.errors import DamagedIndexError
 from foretype.files import replacing
 from foretype.index import format
-from foretype.index._hits import Screen, Suggestion
+from foretype.index._hits import Screen, Suggestion, all_phrases, masked_phrases
 from foretype.index._search import Search
 from foretype.index._tables import Tables
 from foretype.index.phrases import MAX_PHRASE_LENGTH, Phrase, PhraseSet
@@ -72,6 +72,15 @@ class Index:
 
     def __len__(self) -> int:
         return self._length
+
+    def __iter__(self) -> Iterator[Suggestion]:
+        """Every phrase, best first."""
+        return all_phrases(self._tables)
+
+    @property
+    def categories(self) -> list[str]:
+        """Their identities."""
+        return [self._tables.category(scope + 1) for scope in range(self._tables.category_count())]
 
     @property
     def size(self) -> int:
@@ -137,6 +146,20 @@ class Index:
         found = self._begin(search, typed, limit, None, None, None)
         self._idle.append(search)
         return found
+
+    def starting_with(
+        self, typed: str, limit: int, category: str | None, accept: Accept | None = None, under: "Index | None" = None
+    ) -> list[Suggestion]:
+        """The `prefix` tier alone, less what the index that this one lies `under` masks."""
+        search, scope = self._take_search(), self._scope(category) if category else 0
+        over = None if under is None else under._tables
+        found = [] if scope is None else search.starting_with(typed, limit, scope, accept, over)
+        self._idle.append(search)
+        return found
+
+    def masked(self, base: "Index") -> list[Suggestion]:
+        """The phrases of its base that this index replaces or removes."""
+        return masked_phrases(base._tables, self._tables)
 
     def screen(self, allows: Callable[[str], bool], seconds: float) -> Screen:
         """An `accept` for this index that remembers its answers."""

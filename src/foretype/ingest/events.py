@@ -10,10 +10,11 @@ from pathlib import Path
 
 from sqlalchemy import Connection, delete, select
 
-from foretype.files import locked
-from foretype.publish.spool import Event, Spool
+from foretype.files import locked, sync_folder
+from foretype.publish.events import Event
+from foretype.publish.spool import Spool
 from foretype.store import Store, imports, revisions, searches, traffic
-from foretype.store.database import insert_rows
+from foretype.store.bulk import insert_rows
 from foretype.store.schema import stored_spool_files
 from foretype.store.searches import SearchRow
 from foretype.store.sketches import Tag, entry
@@ -51,16 +52,19 @@ def drain(store: Store, spool: Spool) -> int:
                 except ValueError as error:
                     log.error("%s is damaged (%s), and is set aside.", path, error)
                     path.rename(path.with_suffix(".damaged"))
+            ours = stored_spool_files.c.name.in_([path.name for path in files])
             with store.writing() as connection:
-                # The last batch's files, which are still here if we were killed before we had deleted them.
-                done = set(connection.scalars(select(stored_spool_files.c.name)))
+                # Files are still here if we were killed after we had stored them.
+                done = set(connection.scalars(select(stored_spool_files.c.name).where(ours)))
                 events = [event for path, some in files.items() if path.name not in done for event in some]
                 store_events(connection, events)
-                connection.execute(delete(stored_spool_files))
-                if names := {path.name for path in files} | {path.name for path in waiting if path.name in done}:
+                if names := {path.name for path in files} - done:
                     insert_rows(connection, stored_spool_files, [(name,) for name in names])
             for path in files:
                 path.unlink()
+            sync_folder(spool.folder)
+            with store.writing() as connection:
+                connection.execute(delete(stored_spool_files).where(ours))
             stored += len(events)
     return stored
 

@@ -6,6 +6,7 @@ from itertools import chain
 
 import msgspec
 
+from foretype.chunks import in_chunks
 from foretype.index import Index, Phrase
 from foretype.learn.demand import Demand, measure
 from foretype.learn.scoring import AccentRestorer, Judge, Scale, Searched, Standing
@@ -13,7 +14,6 @@ from foretype.learn.sources import Sources
 from foretype.learn.vouching import vouched
 from foretype.settings import Settings
 from foretype.store import phrases, products, searches
-from foretype.store.database import in_chunks
 from foretype.text import identity as identity_of
 from foretype.text import key as key_of
 

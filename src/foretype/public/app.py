@@ -1,9 +1,9 @@
-"""The public port's routes, as an RSGI application. A keystroke touches only this process's memory."""
+"""The public port's routes, as an RSGI application. With a mapped index, a keystroke touches only memory."""
 
 import logging
 import re
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from time import perf_counter_ns
 
@@ -16,27 +16,25 @@ from foretype.public.cache import ReplyCache
 from foretype.public.errors import RequestError
 from foretype.public.events import Events
 from foretype.public.options import Options
+from foretype.publish.access import bearer, key_hash
 from foretype.publish.counters import CounterFiles, Counters
-from foretype.publish.follower import Follower
-from foretype.publish.repository import Repository
 from foretype.suggest import replies
-from foretype.suggest.pins import Listed
+from foretype.suggest.listed import Listed
+from foretype.suggest.sources import Asker, MappedSource, Source
 from foretype.suggest.suggester import Suggester
 
 POLL_SECONDS = 0.25  # how late a worker can be to see a new manifest
 DEFAULT_LIMIT = 10
-# That one keystroke may spend on checking phrases against blocks that are newer than the base. A new base, which needs
-# no checking, follows a block within a minute or so.
-SCREENING_SECONDS = 0.003
 
 Headers = list[tuple[str, str]]
 Render = Callable[[str, Sequence[Listed]], bytes]
 
 _EVENTS = "/api/v1/events"
-_OTHER_PATHS = ("/healthz", "/readyz", "/opensearch.xml", _EVENTS)
+_OTHER_PATHS = ("/healthz", "/readyz", "/opensearch.xml", "/metrics", _EVENTS)
 _JSON = "application/json"
 _AGES = [("access-control-expose-headers", "age, date")]  # so that the widget can tell how old a reply is
 _NO_STORE = ("cache-control", "no-store")
+_PARTIAL = ("foretype-partial", "true")
 _NO_SNIFFING = ("x-content-type-options", "nosniff")
 _WHOLE_NUMBER = re.compile(r"\s*([-+]?)0*([0-9]+)\s*")
 
@@ -47,7 +45,7 @@ log = logging.getLogger("foretype")
 class View:
     """All that replies are made from. A swap replaces it whole, so a reply can't be cached under the wrong snapshot."""
 
-    suggesters: dict[str, Suggester]
+    suggesters: Mapping[str, Suggester | Asker]
     cache: ReplyCache | None
 
 
@@ -75,7 +73,7 @@ class PublicApp:
                 ("/opensearch", replies.opensearch, "application/x-suggestions+json"),
             )
         }
-        self._follower = Follower(Repository(options.data))
+        self._source = _source(options)
         self._events = Events(options)
         self._counters, self._counter_files = Counters(), CounterFiles(options.data)
         self._view = View({}, None)
@@ -102,9 +100,10 @@ class PublicApp:
                     body, match = cached
                     counters.cache_hits += 1
                 else:
-                    body, match, whole = self._suggest(view, request[1], route[0])
+                    body, match, whole = await self._suggest(view, request[1], route[0])
                     if not whole:
-                        headers = self._uncached(headers[0][1])
+                        headers = [*self._uncached(headers[0][1]), _PARTIAL]
+                        counters.partial += 1
                     elif view.cache is not None:
                         view.cache.put(request, (body, match))
                 elapsed = perf_counter_ns() - started
@@ -122,7 +121,7 @@ class PublicApp:
             headers = [*headers, ("access-control-allow-origin", origin)]
         protocol.response_bytes(status, headers, body)
 
-    def _suggest(self, view: View, query: str, render: Render) -> tuple[bytes, str, bool]:
+    async def _suggest(self, view: View, query: str, render: Render) -> tuple[bytes, str, bool]:
         """The body, the tier of its first suggestion, and whether the list is whole."""
         fields = _fields(query)
         typed = fields.get("q", "")
@@ -131,8 +130,11 @@ class PublicApp:
             suggester = view.suggesters[self._collection(view, fields)]
         given = fields.get("limit") or fields.get("k")
         limit = self._limit(given) if given else self._default_limit
-        found = suggester.suggest(typed, limit, fields.get("category"))
-        return render(typed, found), found[0].match if found else "none", not suggester.was_cut_short
+        if isinstance(suggester, Suggester):
+            found, whole = suggester.suggest(typed, limit, fields.get("category")), not suggester.was_cut_short
+        else:
+            found, whole = await suggester.ask(typed, limit, fields.get("category"), render is replies.detailed)
+        return render(typed, found), found[0].match if found else "none", whole
 
     def _limit(self, given: str) -> int:
         number = _WHOLE_NUMBER.fullmatch(given[:64])
@@ -159,10 +161,12 @@ class PublicApp:
             raise RequestError(405, f"{path} takes {_methods(path)[0]} requests.")
         if path == _EVENTS:
             collection = self._collection(self._view, _fields(scope.query_string))
-            status, body = await self._events.receive(scope, protocol, collection, self._follower.access)
+            status, body = await self._events.receive(scope, protocol, collection, self._source.access)
             return status, self._uncached(_JSON), body
         if path == "/healthz":
             return 200, self._uncached(_JSON), b'{"status":"ok"}'
+        if path == "/metrics":
+            return self._metrics(scope.headers.get("authorization") or "")
         if static := pages.static_files().get(path):
             return 200, [*static[0], *self._cors], static[1]
 
@@ -174,6 +178,18 @@ class PublicApp:
         address = self._options.public_url or f"{scope.scheme}://{scope.headers.get('host') or scope.server}"
         description = pages.opensearch(address, self._collection(self._view, fields), self._options.search_url)
         return 200, self._uncached("application/opensearchdescription+xml"), description
+
+    def _metrics(self, authorization: str) -> tuple[int, Headers, bytes]:
+        """For a reader that has no admin port beside it."""
+        if self._source.access.scopes.get(key_hash(bearer(authorization))) != "admin":
+            raise RequestError(401, "The metrics need an admin key. Send it as: Authorization: Bearer KEY.")
+        from foretype.public import metrics
+
+        return (
+            200,
+            self._uncached(metrics.MEDIA_TYPE),
+            metrics.exposition(metrics.of_workers(self._counter_files.total())),
+        )
 
     def _uncached(self, media_type: str) -> Headers:
         return [("content-type", media_type), _NO_STORE, _NO_SNIFFING, *self._cors]
@@ -187,14 +203,17 @@ class PublicApp:
                 log.exception("Could not read the repository.")
 
     def _catch_up(self) -> None:
-        self._follower.poll()
-        options, before, suggesters = self._options, self._view.suggesters, {}
-        for name, served in self._follower.served.items():
-            earlier = before.get(name)
-            current = earlier if earlier and earlier.is_current(served) else None
-            suggesters[name] = current or Suggester(served, options.min_chars, SCREENING_SECONDS, earlier)
-        if suggesters != before:
-            self._view = View(suggesters, ReplyCache(options.reply_cache_mb << 20) if options.reply_cache_mb else None)
+        suggesters, cache_mb = self._source.poll(), self._options.reply_cache_mb
+        if suggesters != self._view.suggesters:
+            self._view = View(suggesters, ReplyCache(cache_mb << 20) if cache_mb else None)
+
+
+def _source(options: Options) -> Source:
+    if options.index:
+        from foretype.suggest.redis_source import RedisSource
+
+        return RedisSource(options.index, options.min_chars)
+    return MappedSource(options.repository.for_readers().open(), options.min_chars)
 
 
 def _methods(path: str) -> tuple[str, ...]:

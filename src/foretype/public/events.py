@@ -1,59 +1,40 @@
 """`POST /api/v1/events`: submitted searches, selections and purchases."""
 
 import asyncio
-import re
-import secrets
 import time
-from datetime import datetime
-from typing import Annotated
 
 import msgspec
 from granian.rsgi import HTTPProtocol, ProtocolClosed, ProtocolError, Scope
 
-from foretype import times
-from foretype.people import HASH_BITS, NOBODY, People
+from foretype.people import People, read_secret
 from foretype.public.errors import RequestError
 from foretype.public.options import Options
 from foretype.public.senders import Senders
 from foretype.public.sink import Sink, SinkError
 from foretype.publish.access import Access, bearer, key_hash
-from foretype.publish.spool import Event, EventType, Spool
-from foretype.rules.searches import MAX_SEARCH_LENGTH, fault_of
-from foretype.text import display
+from foretype.publish.events import BrowserEvent, Event, TrustedEvent, from_browser, from_trusted, without_half_pairs
+from foretype.publish.kafka import Sender
+from foretype.publish.spool import Spool
 
 MAX_BODY_BYTES = 1 << 20
 MAX_EVENTS = 1000  # in one request: reading them keeps the worker from keystrokes for some milliseconds
 MAX_BROWSER_BODY_BYTES = 1 << 16
 BODY_SECONDS = 10
 
-_TYPES: dict[str, EventType] = {"search": "search", "select": "select", "click": "select", "purchase": "purchase"}
-# Keeps whole escapes, and drops half a surrogate pair, which JavaScript leaves when it cuts a string inside an emoji.
-_ESCAPES = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE)
-
-
-class BrowserEvent(msgspec.Struct):
-    """All that is believed of an event with no key."""
-
-    query: str
-    type: str = "search"
-    results: int | None = None
-    position: Annotated[int, msgspec.Meta(ge=0, le=1000)] = 0
-
-
-class TrustedEvent(BrowserEvent):
-    user: str | int | None = None
-    id: str | int | None = None
-    time: str | float | None = None
+_decode_browser = msgspec.json.Decoder(BrowserEvent, strict=False).decode
+_decode_trusted = msgspec.json.Decoder(TrustedEvent, strict=False).decode
 
 
 class Events:
     def __init__(self, options: Options) -> None:
-        self._data = options.data
+        self._options = options
         self._senders = Senders(options.trusted_proxies, options.browser_events_a_minute)
-        self._sink = Sink(Spool(options.data))
-        self._people: People | None = None
+        self._sink = Sink(Sender(options.kafka).write if options.kafka else Spool(options.data).write)
+        self._own_secret = b""
 
     async def receive(self, scope: Scope, protocol: HTTPProtocol, collection: str, access: Access) -> tuple[int, bytes]:
+        if not self._options.takes_events:
+            raise RequestError(503, "This reader has no way to pass events on. Give it the setting kafka.")
         authorization = scope.headers.get("authorization") or ""
         trusted = key_hash(bearer(authorization)) in access.scopes
         # A site behind a password makes browsers send Basic credentials, which are not meant for us.
@@ -67,8 +48,7 @@ class Events:
             if not self._senders.admit(sender, len(items)):
                 raise RequestError(429, "Too many events from this address. A server should send them with a key.")
         try:
-            self._people = self._people or People(self._data)
-            events, refused = _read(items, collection, sender, self._people)
+            events, refused = _read(items, collection, sender, People(self._secret(access)))
             if events:
                 await self._sink.put(events)
         except (SinkError, OSError) as error:
@@ -78,6 +58,14 @@ class Events:
             raise RequestError(400, str(refused[0]["error"]))
         dropped = len(items) - len(events) - len(refused)
         return 202, msgspec.json.encode({"accepted": len(events), "dropped": dropped, "refused": refused})
+
+    def _secret(self, access: Access) -> bytes:
+        if access.secret:
+            return access.secret.encode()
+        if self._options.repository.url or self._options.index:
+            raise SinkError("no control node has published the key for hashing people yet")
+        self._own_secret = self._own_secret or read_secret(self._options.data)
+        return self._own_secret
 
 
 async def _body(scope: Scope, protocol: HTTPProtocol, limit: int) -> bytes:
@@ -98,7 +86,7 @@ async def _body(scope: Scope, protocol: HTTPProtocol, limit: int) -> bytes:
 
 
 def _items(body: bytes) -> list[msgspec.Raw]:
-    body = _ESCAPES.sub(lambda found: found[1] or b"", body)
+    body = without_half_pairs(body)
     try:
         listed = body.lstrip().startswith(b"[")
         items = (
@@ -121,35 +109,12 @@ def _read(
     now = time.time()
     for index, item in enumerate(items):
         try:
-            given = msgspec.json.decode(item, type=BrowserEvent if sender else TrustedEvent, strict=False)
-            if given.type not in _TYPES:
-                raise ValueError("its type must be search, select or purchase")
-            name, named, when = sender, True, now
-            if isinstance(given, TrustedEvent):
-                named, when = str(given.user).strip().lower() not in NOBODY, _when(given.time, now)
-                name = str(given.user) if named else None if given.id is None else str(given.id)
+            if sender:
+                event = from_browser(_decode_browser(item), collection, people.hash(sender), now)
+            else:
+                event = from_trusted(_decode_trusted(item), collection, people, now, now)
         except (ValueError, RecursionError) as error:
             refused.append({"index": index, "error": f"The event can't be used: {error}."})
-            continue
-        if len(given.query) <= 4 * MAX_SEARCH_LENGTH and not fault_of(text := display(given.query)):
-            who = secrets.randbits(HASH_BITS) if name is None else people.hash(name)
-            found = None if given.results is None else given.results > 0
-            events.append(
-                Event(collection, sender is None, text, _TYPES[given.type], when, who, named, found, given.position)
-            )
+        else:
+            events += [event] if event else []
     return events, refused
-
-
-def _when(given: str | float | None, now: float) -> float:
-    if given is None:
-        return now
-    try:
-        number = not isinstance(given, str) or given.replace(".", "", 1).isdecimal()
-        seconds = times.from_epoch(float(given)) if number else times.seconds_of(datetime.fromisoformat(str(given)))
-    except (ValueError, OverflowError):
-        seconds = 0
-    if not seconds >= times.EARLIEST:
-        raise ValueError("its time is neither ISO 8601 nor seconds or milliseconds since 1970")
-    if seconds > now + times.CLOCK_SKEW_SECONDS:
-        raise ValueError("its time is in the future. A time that names no zone is taken as UTC")
-    return min(seconds, now)

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from foretype.publish.kafka import Kafka
+from foretype.publish.repository import Location
+
 
 @dataclass(frozen=True)
 class Options:
@@ -17,3 +20,7 @@ class Options:
     search_url: str
     trusted_proxies: tuple[str, ...]
     browser_events_a_minute: int
+    index: str
+    repository: Location
+    kafka: Kafka | None
+    takes_events: bool  # not if they would be left in a spool that no control node reads

@@ -1,13 +1,12 @@
 """Hands events on, durably. Requests that arrive together share one write."""
 
 import asyncio
-import time
+from collections.abc import Callable
 
-from foretype.publish.spool import Event, Spool
+from foretype.errors import ForetypeError
+from foretype.publish.events import Event
 
 WRITE_EVERY_SECONDS = 0.01  # at the most: trades the wait for an acknowledgement against files and syncs
-MAX_SPOOL_BYTES = 512 << 20
-_MEASURE_EVERY_SECONDS = 5
 
 
 class SinkError(Exception):
@@ -15,15 +14,14 @@ class SinkError(Exception):
 
 
 class Sink:
-    def __init__(self, spool: Spool) -> None:
-        self._spool = spool
+    def __init__(self, write_out: Callable[[list[Event]], None]) -> None:
+        self._write_out = write_out
         self._events: list[Event] = []
         self._written: asyncio.Future[str | None] | None = None  # for those events; its result is the fault, if any
         self._writer: asyncio.Task[None] | None = None
-        self._full, self._measured_at = False, -float("inf")
 
     async def put(self, events: list[Event]) -> None:
-        """Returns once the events are on disk."""
+        """Returns once the events are on disk, here or at the brokers."""
         loop = asyncio.get_running_loop()
         self._events += events
         written = self._written = self._written or loop.create_future()
@@ -40,11 +38,9 @@ class Sink:
 
     def _write(self, events: list[Event]) -> str | None:
         try:
-            if time.monotonic() - self._measured_at > _MEASURE_EVERY_SECONDS:
-                self._full, self._measured_at = self._spool.size() > MAX_SPOOL_BYTES, time.monotonic()
-            if self._full:
-                return "too many are waiting for the control process"
-            self._spool.write(events)
+            self._write_out(events)
+        except ForetypeError as error:
+            return str(error)
         except OSError as error:
             return error.strerror or "the disk failed"
         return None

@@ -8,8 +8,9 @@ import msgspec
 Scope = Literal["events", "admin"]
 
 
-class Access(msgspec.Struct, frozen=True):
+class Access(msgspec.Struct, frozen=True, omit_defaults=True):
     scopes: dict[str, Scope] = {}  # by the hash of the key
+    secret: str = ""  # under which people are hashed, for readers that can't find it in their data folder
 
 
 def key_hash(key: str) -> str:

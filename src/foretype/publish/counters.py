@@ -20,6 +20,7 @@ class Counters(msgspec.Struct):
     )  # of the first suggestion
     cache_hits: int = 0
     errors: int = 0
+    partial: int = 0
 
 
 class CounterFiles:
@@ -50,6 +51,7 @@ class CounterFiles:
                     {match: total.by_match[match] + one.by_match.get(match, 0) for match in MATCHES},
                     total.cache_hits + one.cache_hits,
                     total.errors + one.errors,
+                    total.partial + one.partial,
                 )
         return total
 

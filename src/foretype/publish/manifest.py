@@ -39,6 +39,7 @@ class Rules(msgspec.Struct, frozen=True):
     checksum: int
     stamp: str  # of the stored rules that it was made from
     digest: str
+    created: float = 0  # later than that of the rules before
 
 
 class Manifest(msgspec.Struct, frozen=True):
@@ -48,6 +49,7 @@ class Manifest(msgspec.Struct, frozen=True):
     rules: Rules | None = None  # no part of any snapshot, so a rollback leaves them in force
     held: bool = False  # by a rollback to that version: only `build` moves it on
     snapshots: tuple[Snapshot, ...] = ()  # oldest first
+    term: int = 0  # of the latest control node to have been the publisher
 
     def snapshot(self, version: int | None) -> Snapshot | None:
         return next((snapshot for snapshot in self.snapshots if snapshot.version == version), None)
@@ -62,6 +64,10 @@ class Manifest(msgspec.Struct, frozen=True):
     @property
     def served(self) -> Snapshot | None:
         return self.snapshot(self.base)
+
+    @property
+    def files(self) -> set[str]:
+        return {each.file for each in (*self.snapshots, self.fresh, self.rules) if each}
 
 
 class _Format(msgspec.Struct):

@@ -1,94 +1,129 @@
-"""The folder that readers follow.
+"""What readers follow, in a folder or a bucket.
 
-published/access.json                   the hashes of the keys
-published/COLLECTION/manifest.json      replaced whole, under a lock
-published/COLLECTION/NAME.*             a base, a fresh index or rules: written once, under a name never used again
+access.json                   the hashes of the keys
+COLLECTION/manifest.json      replaced whole, and only by one who has seen the last
+COLLECTION/NAME.*             a base, a fresh index or rules: written once, under a name never used again
 """
 
 import secrets
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from pathlib import Path
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
 
 import msgspec
+from msgspec.structs import replace
 
-from foretype.errors import DamagedIndexError, ForetypeError
-from foretype.files import PARTIAL_SUFFIX, locked, replacing
+from foretype.errors import DamagedIndexError, ForetypeError, UnreachableError
+from foretype.files import PARTIAL_SUFFIX
 from foretype.index import Index
 from foretype.publish import manifest as manifests
 from foretype.publish.access import Access
+from foretype.publish.folder import Files, Folder
 from foretype.publish.manifest import DamagedManifestError, Fresh, Manifest, Rules, Snapshot
 from foretype.rules.rule import RuleSet
 
 BASE, FRESH, RULES = ".idx", ".fresh", ".rules"
 ACCESS = "access.json"
 MANIFEST = "manifest.json"
-ORPHANED_AFTER_SECONDS = 3600  # a file that no manifest has named for this long was left by a killed command
+ORPHANED_AFTER_SECONDS = 24 * 3600  # a file that no manifest has named for this long was left by a killed build
 REPLACED_KEPT_SECONDS = 20  # after it was written, for readers that have read the manifest and not yet the file
+SWEEP_EVERY_SECONDS = 5
+
+_KEPT_FOR = dict.fromkeys((BASE, PARTIAL_SUFFIX), ORPHANED_AFTER_SECONDS) | dict.fromkeys(
+    (FRESH, RULES), REPLACED_KEPT_SECONDS
+)
+
+
+class DeposedError(ForetypeError):
+    def __init__(self) -> None:
+        super().__init__("Another control node has taken over publishing.")
+
+
+@dataclass(frozen=True)
+class Location:
+    """Of a repository, in a form that can be sent to another process."""
+
+    data: Path
+    url: str = ""
+    options: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def is_bucket(self) -> bool:
+        return self.url.startswith("s3://")
+
+    def beside(self, purpose: str) -> Path:
+        """A local folder that is never mistaken for that of another repository."""
+        return self.data / purpose / f"{zlib.crc32(self.url.rstrip('/').encode()):08x}"
+
+    def for_readers(self) -> "Location":
+        """They follow a bucket through its mirror."""
+        return Location(self.data, str(self.beside("mirror"))) if self.is_bucket else self
+
+    def open(self, term: int = 0) -> "Repository":
+        if not self.is_bucket:
+            return Repository(Folder(Path(self.url) if self.url else self.data / "published"), term)
+        from foretype.publish.bucket import Bucket  # a reader of a folder is smaller without it
+
+        return Repository(Bucket(self.url, self.options, self.beside("copies")), term)
 
 
 class Repository:
-    def __init__(self, data: Path) -> None:
-        self.folder = data / "published"
+    def __init__(self, files: Files, term: int = 0) -> None:
+        """With the `term` of a publisher, nothing can be changed once a later publisher has been."""
+        self.files, self.term = files, term
+        self._swept: dict[str, float] = {}
 
     def collections(self) -> list[str]:
-        return sorted(path.parent.name for path in self.folder.glob(f"*/{MANIFEST}"))
+        return self.files.holding(MANIFEST)
 
     def access(self) -> Access:
         try:
-            return msgspec.json.decode((self.folder / ACCESS).read_bytes(), type=Access)
-        except FileNotFoundError:
-            return Access()
+            return msgspec.json.decode(self.files.read(ACCESS) or b"{}", type=Access)
         except ValueError as error:
-            raise ForetypeError(f"{self.folder / ACCESS} is damaged ({error}). Restart `foretype serve`.") from None
+            raise ForetypeError(f"{self.files.place(ACCESS)} is damaged ({error}). Restart `foretype serve`.") from None
 
-    def publish_access(self, current: Callable[[], Access]) -> None:
-        """`current` is read under the lock, so that a slow command can't bring back a revoked key."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with locked(self.folder / "lock"), replacing(self.folder / ACCESS) as file:
-            file.write(msgspec.json.encode(current()))
+    def publish_access(self, current: Callable[[], Access], *, private: bool) -> None:
+        """`current` is read within the swap, so that a slow command can't bring back a revoked key."""
+
+        def change(before: bytes | None) -> bytes | None:
+            return None if (after := msgspec.json.encode(current())) == before else after
+
+        self.files.swap(ACCESS, change, private=private)
 
     def manifest(self, collection: str) -> Manifest:
-        path = self.folder / collection / MANIFEST
-        try:
-            return manifests.decode(path.read_bytes(), path)
-        except FileNotFoundError:
-            return Manifest()
+        return self._decode(collection, self.files.read(f"{collection}/{MANIFEST}"))
 
-    def open(self, collection: str, snapshot: Snapshot | Fresh) -> Index:
-        path = self.folder / collection / snapshot.file
+    def open(self, collection: str, entry: Snapshot | Fresh) -> Index:
         try:
-            index = Index.open(path)
-        except FileNotFoundError:
-            raise DamagedIndexError(f"Can't open {path}: it is missing.") from None
-        if index.checksum != snapshot.checksum:
-            raise DamagedIndexError(f"Can't open {path}: it is not the file that was published.")
-        return index
+            return self._open(collection, entry)
+        except DamagedIndexError:
+            if not self.files.drop_copy(f"{collection}/{entry.file}"):
+                raise
+        return self._open(collection, entry)
 
     def add(self, collection: str, index: Index, suffix: str = BASE) -> str:
         """Store an index, and return the name by which a manifest can publish it."""
-        path = self.folder / collection / f"{secrets.token_hex(8)}{suffix}"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        index.save(path)
-        path.chmod(path.stat().st_mode & 0o444)  # writing to a mapped file would reach its readers unchecked
-        return path.name
+        name = secrets.token_hex(8) + suffix
+        self.files.add(f"{collection}/{name}", index.file)
+        return name
 
     def open_rules(self, collection: str, entry: Rules | None) -> RuleSet:
-        if entry is None:
-            return RuleSet()
-        path = self.folder / collection / entry.file
-        with suppress(FileNotFoundError):
-            if zlib.crc32(content := path.read_bytes()) == entry.checksum:
-                return msgspec.msgpack.decode(content, type=RuleSet)
-        raise DamagedIndexError(f"Can't open the rules, {path}: the file is missing or damaged.")
+        return msgspec.msgpack.decode(self.read_rules(collection, entry), type=RuleSet) if entry else RuleSet()
+
+    def read_rules(self, collection: str, entry: Rules) -> bytes:
+        name = f"{collection}/{entry.file}"
+        content = self.files.read(name)
+        if content is None or zlib.crc32(content) != entry.checksum:
+            raise DamagedIndexError(f"Can't open the rules, {self.files.place(name)}: the file is missing or damaged.")
+        return content
 
     def add_rules(self, collection: str, rules: RuleSet) -> tuple[str, int]:
         """The file's name and checksum."""
         name, content = secrets.token_hex(8) + RULES, msgspec.msgpack.encode(rules)
-        with replacing(self.folder / collection / name) as file:
-            file.write(content)
+        self.files.add(f"{collection}/{name}", content)
         return name, zlib.crc32(content)
 
     def newest_revision(self, collection: str) -> int:
@@ -98,41 +133,53 @@ class Repository:
             return max((each.revision for each in (*manifest.snapshots, manifest.fresh) if each), default=0)
         return 0
 
-    def discard(self, collection: str, file: str) -> None:
-        (self.folder / collection / file).unlink(missing_ok=True)
+    def discard(self, collection: str, *files: str) -> None:
+        with suppress(OSError, UnreachableError):  # a later sweep tries again
+            for file in files:
+                self.files.delete(f"{collection}/{file}")
 
     def update(self, collection: str, change: Callable[[Manifest], Manifest], *, mend: bool = False) -> Manifest:
         """Replace the manifest by `change` of it, with no other change in between, and delete what it lets go."""
-        folder = self.folder / collection
-        folder.mkdir(parents=True, exist_ok=True)
-        with locked(folder / "lock"):
+        before = after = Manifest()
+
+        def swap(content: bytes | None) -> bytes | None:
+            nonlocal before, after
             try:
-                before = self.manifest(collection)
+                before = self._decode(collection, content)
             except DamagedManifestError:
                 if not mend:  # only a build has all that a new manifest needs
                     raise
                 before = Manifest()
-            after = change(before)
-            if after != before:
-                with replacing(folder / MANIFEST) as file:
-                    file.write(manifests.encode(after))
-                self._prune(folder, _files(before), _files(after))
+            if 0 < self.term < before.term:
+                raise DeposedError
+            after = replace(change(before), term=max(self.term, before.term))
+            return None if after == before else manifests.encode(after)
+
+        old = self._old_files(collection)  # before the swap, so that none can have been published after it
+        self.files.swap(f"{collection}/{MANIFEST}", swap)
+        if after != before:
+            let_go = {file for file in before.files if file.endswith(BASE)}
+            self.discard(collection, *(old | let_go) - after.files)
         return after
 
-    def _prune(self, folder: Path, named_before: set[str], named: set[str]) -> None:
-        kept_for = {
-            BASE: ORPHANED_AFTER_SECONDS,
-            PARTIAL_SUFFIX: ORPHANED_AFTER_SECONDS,
-            FRESH: REPLACED_KEPT_SECONDS,
-            RULES: REPLACED_KEPT_SECONDS,
-        }
-        for path in folder.iterdir():
-            with suppress(OSError):  # it is published already; the next change tries again
-                if path.suffix in kept_for and path.name not in named:
-                    let_go = path.suffix == BASE and path.name in named_before
-                    if let_go or time.time() - path.stat().st_mtime > kept_for[path.suffix]:
-                        path.unlink()
+    def _decode(self, collection: str, content: bytes | None) -> Manifest:
+        return (
+            Manifest() if content is None else manifests.decode(content, self.files.place(f"{collection}/{MANIFEST}"))
+        )
 
+    def _open(self, collection: str, entry: Snapshot | Fresh) -> Index:
+        name = f"{collection}/{entry.file}"
+        try:
+            index = Index.open(self.files.local(name))
+        except FileNotFoundError:
+            raise DamagedIndexError(f"Can't open {self.files.place(name)}: it is missing.") from None
+        if index.checksum != entry.checksum:
+            raise DamagedIndexError(f"Can't open {self.files.place(name)}: it is not the file that was published.")
+        return index
 
-def _files(manifest: Manifest) -> set[str]:
-    return {each.file for each in (*manifest.snapshots, manifest.fresh, manifest.rules) if each}
+    def _old_files(self, collection: str) -> set[str]:
+        if time.monotonic() < self._swept.get(collection, -SWEEP_EVERY_SECONDS) + SWEEP_EVERY_SECONDS:
+            return set()
+        self._swept[collection], written = time.monotonic(), self.files.written(collection)
+        now = max(written.values(), default=0)
+        return {file for file, at in written.items() if now - at > _KEPT_FOR.get(PurePath(file).suffix, now)}

@@ -10,35 +10,29 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
 
 import msgspec
 
+from foretype.errors import UnreachableError
 from foretype.files import PARTIAL_SUFFIX, replacing
+from foretype.publish.events import Event
 
 SUFFIX = ".events"
+MAX_BYTES = 512 << 20
 _ORPHANED_AFTER_SECONDS = 3600
-
-EventType = Literal["search", "select", "purchase"]
-
-
-class Event(msgspec.Struct, array_like=True, frozen=True, gc=False):
-    collection: str
-    trusted: bool
-    text: str
-    type: EventType
-    time: float
-    who: int  # the hash of a person if `named`, and otherwise of the event itself
-    named: bool
-    found: bool | None  # whether the search had results, if known
-    position: int = 0  # of the suggestion that was selected, if known
+_MEASURE_EVERY_SECONDS = 5
 
 
 class Spool:
     def __init__(self, data: Path) -> None:
         self.folder = data / "spool"
+        self._full, self._measured_at = False, -float("inf")
 
     def write(self, events: Sequence[Event]) -> None:
+        if time.monotonic() - self._measured_at > _MEASURE_EVERY_SECONDS:
+            self._full, self._measured_at = self.size() > MAX_BYTES, time.monotonic()
+        if self._full:
+            raise UnreachableError("too many are waiting for the control process")
         self.folder.mkdir(parents=True, exist_ok=True)
         with replacing(self.folder / f"{time.time_ns():020}-{secrets.token_hex(4)}{SUFFIX}") as file:
             file.write(msgspec.msgpack.encode(events))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Protocol
 
+from foretype import extras
 from foretype.errors import ForetypeError
 
 # Labels with which models say that all is well. Any other label flags a phrase, unless the owner names some.
@@ -19,14 +20,8 @@ class Classifier(Protocol):
 
 class HuggingFaceClassifier:
     def __init__(self, model: str, labels: Sequence[str], threshold: float) -> None:
-        try:
-            transformers = import_module("transformers")
-            import_module("torch")
-        except ModuleNotFoundError as error:
-            raise ForetypeError(
-                f"policy_model needs {error.name}. In Foretype's folder, run `uv sync --extra policy` or "
-                '`pip install ".[policy]"`.'
-            ) from None
+        transformers = extras.require("transformers", "policy", "policy_model")
+        extras.require("torch", "policy", "policy_model")
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         self._pipeline = transformers.pipeline("text-classification", model=model, top_k=None, truncation=True)

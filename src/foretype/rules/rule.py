@@ -25,6 +25,11 @@ class Rule(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     start: float | None = None
     end: float | None = None
 
+    @property
+    def trigger(self) -> str:
+        """Of a pin: the text whose typing brings it up."""
+        return self.text if self.typed is None else self.typed
+
     def is_active(self, now: float) -> bool:
         return (self.start is None or self.start <= now) and (self.end is None or now < self.end)
 

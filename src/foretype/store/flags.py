@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 
 from sqlalchemy import Connection, delete, select
 
-from foretype.store.database import in_chunks, upsert_rows
+from foretype.chunks import in_chunks
+from foretype.store.bulk import upsert_rows
 from foretype.store.schema import classified, flagged
 
 

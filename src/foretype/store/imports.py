@@ -16,9 +16,11 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, Table, func, insert, select, update
 
+from foretype.chunks import in_chunks
 from foretype.errors import ForetypeError
 from foretype.store import revisions
-from foretype.store.database import Store, in_chunks, insert_rows
+from foretype.store.bulk import insert_rows
+from foretype.store.database import Store
 from foretype.store.schema import imports
 
 UNDOABLE = 5

@@ -6,11 +6,11 @@ from operator import itemgetter
 from typing import Any
 
 from msgspec import json
-from sqlalchemy import Connection, delete, func, literal, select, true
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import Connection, delete, func, literal, select
 
+from foretype.chunks import in_chunks
 from foretype.index import Phrase
-from foretype.store.database import in_chunks
+from foretype.store.bulk import among, insert_or_merge, streamed
 from foretype.store.schema import imported_phrases as table
 
 PARTS = ("readings", "categories", "data")
@@ -30,10 +30,15 @@ def read(
     connection: Connection, import_ids: Sequence[int], only: Sequence[str] | None = None
 ) -> Iterator[tuple[str, Phrase]]:
     """Each identity, in order, and its phrase as these imports, oldest first, leave it."""
-    wanted = select(*_COLUMNS).where(true() if only is None else table.c.identity.in_(only)).order_by(table.c.identity)
-    streams = [connection.execute(wanted.where(table.c.import_id == number)) for number in import_ids]
+    wanted = [select(*_COLUMNS).where(table.c.import_id == number).order_by(table.c.identity) for number in import_ids]
+    streams = [
+        streamed(connection, each)
+        if only is None
+        else connection.execute(each.where(among(connection, table.c.identity, only)))
+        for each in wanted
+    ]
     held: Sequence[Any] | None = None
-    for row in heapq.merge(*(stream.yield_per(4096) for stream in streams), key=itemgetter(0)):
+    for row in heapq.merge(*streams, key=itemgetter(0)):
         if held is None:
             held = row
         elif held[0] == row[0]:
@@ -57,7 +62,7 @@ def move_some(connection: Connection, newer: int, older: int, count: int) -> boo
     if last is None:
         return False
     moved = (table.c.import_id == newer) & (table.c.identity <= last)
-    copy = insert(table).from_select(list(table.c), select(literal(older), *_COLUMNS).where(moved))
+    copy = insert_or_merge(connection, table).from_select(list(table.c), select(literal(older), *_COLUMNS).where(moved))
     merged = {name: func.coalesce(copy.excluded[name], table.c[name]) for name in ("text", "weight", *PARTS)}
     connection.execute(copy.on_conflict_do_update(index_elements=list(table.primary_key), set_=merged))
     connection.execute(delete(table).where(moved))

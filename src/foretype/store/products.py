@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, delete, exists, func, insert, select
 
+from foretype.chunks import in_chunks
 from foretype.store import imports, revisions
-from foretype.store.database import in_chunks, upsert_rows
+from foretype.store.bulk import streamed, upsert_rows
 from foretype.store.schema import product_changes
 from foretype.store.schema import products as table
 
@@ -42,14 +43,14 @@ def sources(connection: Connection, collection: str) -> list[int]:
 
 
 def leads(connection: Connection, import_ids: Sequence[int]) -> Iterable[Lead]:
-    return connection.execute(_current(import_ids, "lead", "weight", "category")).yield_per(4096)
+    return streamed(connection, _in_order(_current(import_ids, "lead", "weight", "category")))
 
 
 def leads_starting(
     connection: Connection, import_ids: Sequence[int], first_words: Collection[str], openings: Collection[str]
 ) -> Iterable[Lead]:
     starting = table.c.first_word.in_(first_words) | table.c.opening.in_(openings)
-    return connection.execute(_current(import_ids, "lead", "weight", "category").where(starting))
+    return connection.execute(_in_order(_current(import_ids, "lead", "weight", "category").where(starting)))
 
 
 def count_by_first_word(connection: Connection, import_ids: Sequence[int], words: Collection[str]) -> dict[str, int]:
@@ -59,13 +60,12 @@ def count_by_first_word(connection: Connection, import_ids: Sequence[int], words
 
 def names(connection: Connection, import_ids: Sequence[int]) -> Sequence[Named]:
     named = _current(import_ids, "brand", "category").where(table.c.brand.is_not(None) | table.c.category.is_not(None))
-    return connection.execute(
-        named.add_columns(func.sum(table.c.weight)).group_by(table.c.brand, table.c.category)
-    ).all()
+    summed = named.add_columns(func.sum(table.c.weight)).group_by(table.c.brand, table.c.category)
+    return connection.execute(summed.order_by(table.c.brand.nulls_first(), table.c.category.nulls_first())).all()
 
 
 def titles(connection: Connection, import_ids: Sequence[int]) -> Iterator[str]:
-    return iter(connection.scalars(_current(import_ids, "title")).yield_per(4096))
+    return iter(streamed(connection, _in_order(_current(import_ids, "title"))).scalars())
 
 
 def count(connection: Connection, import_ids: Sequence[int], up_to: int | None = None) -> int:
@@ -110,6 +110,11 @@ def move_some(connection: Connection, newer: int, older: int, count: int) -> boo
         upsert_rows(connection, table, [(older, *row[1:]) for row in rows])
         connection.execute(delete(table).where(table.c.import_id == newer, table.c.id <= rows[-1].id))
     return bool(rows)
+
+
+def _in_order(wanted: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
+    """So that ties between spellings fall the same way on every database."""
+    return wanted.order_by(*table.primary_key)
 
 
 def _current(import_ids: Sequence[int], *columns: str) -> Select[*tuple[Any, ...]]:

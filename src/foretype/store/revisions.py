@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, func, select, tuple_
 
-from foretype.store.database import upsert_rows
+from foretype.store.bulk import upsert_rows
 from foretype.store.schema import changes, collections
 
 

@@ -1,8 +1,12 @@
 """The tables as they are today. A change here needs a migration; a test compares the two."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, LargeBinary, MetaData, Table, types
 
-REVISION = "0001"
+REVISION = "0002"
+
+# As in SQLite: text sorts by code point, as Python's does, and a whole number has 64 bits.
+Text = types.Text().with_variant(types.Text(collation="C"), "postgresql")
+Integer = types.Integer().with_variant(BigInteger, "postgresql")
 
 metadata = MetaData()
 
@@ -91,6 +95,26 @@ choices = Table(
 )
 
 stored_spool_files = Table("stored_spool_files", metadata, Column("name", Text, primary_key=True))
+
+kafka_positions = Table(
+    "kafka_positions",
+    metadata,
+    Column("topic", Text, primary_key=True),
+    Column("partition", Integer, primary_key=True),
+    Column("offset", BigInteger, nullable=False),
+    Column("timestamp", BigInteger, nullable=False),
+)
+
+# These two are used on PostgreSQL. An embedded store has a lock file and a key file instead.
+lease = Table(
+    "lease",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("holder", Text, nullable=False),
+    Column("term", BigInteger, nullable=False),
+    Column("renewed", Double, nullable=False),
+)
+secret = Table("secret", metadata, Column("key", LargeBinary, primary_key=True))
 
 products = Table(
     "products",

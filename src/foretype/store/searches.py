@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple, cast
 
-from sqlalchemy import Connection, delete, exists, func, select, true, tuple_
+from sqlalchemy import Connection, delete, exists, func, select, tuple_
 
+from foretype.chunks import in_chunks
 from foretype.people import HASH_BITS
 from foretype.store import sketches, traffic
-from foretype.store.database import in_chunks, upsert_rows
+from foretype.store.bulk import among, streamed, upsert_rows
 from foretype.store.schema import changes
 from foretype.store.schema import searches as table
 
@@ -46,8 +47,13 @@ def latest(recents: Iterable[bytes | None]) -> list[int]:
 
 def read(connection: Connection, import_ids: Sequence[int], keys: Sequence[str] | None = None) -> Iterator[SearchRow]:
     """In order of key, and for each key in the order of `import_ids`."""
-    wanted = select(*_COLUMNS).where(true() if keys is None else table.c.key.in_(keys)).order_by(table.c.key)
-    streams = [connection.execute(wanted.where(table.c.import_id == number)).yield_per(4096) for number in import_ids]
+    ordered = select(*_COLUMNS).order_by(table.c.key, table.c.identity, table.c.day)
+    streams = [
+        streamed(connection, each)
+        if keys is None
+        else connection.execute(each.where(among(connection, table.c.key, keys)))
+        for each in (ordered.where(table.c.import_id == number) for number in import_ids)
+    ]
     return map(SearchRow._make, heapq.merge(*streams, key=itemgetter(0)))
 
 
@@ -55,14 +61,15 @@ def absorb(connection: Connection, import_id: int, rows: Sequence[SearchRow]) ->
     """Unite rows with those that the batch has."""
     stored = {}
     for chunk in in_chunks(rows):
-        wanted = table.c.key.in_({row.key for row in chunk}) & table.c.day.in_({row.day for row in chunk})
+        keys, days = {row.key for row in chunk}, {row.day for row in chunk}
+        wanted = among(connection, table.c.key, keys) & table.c.day.in_(days)
         for found in connection.execute(select(*_COLUMNS).where(table.c.import_id == import_id, wanted)):
             stored[found.identity, found.day] = SearchRow._make(found)
     pairs = [(stored.get((row.identity, row.day)), row) for row in rows]
     blobs = [blob for old, new in pairs for blob in (old.sketch if old else b"", new.sketch)]
     united = sketches.unite([at // 2 for at in range(len(blobs))], blobs)
-    days = united.days.astype(int)
-    united = united.only((days == sketches.UNDATED) | (days > days.max(initial=0) - _KEPT_DAYS))
+    dated = united.days.astype(int)
+    united = united.only((dated == sketches.UNDATED) | (dated > dated.max(initial=0) - _KEPT_DAYS))
 
     merged = []
     for (old, new), sketch in zip(pairs, united.blobs(len(pairs)), strict=True):

@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 
 from sqlalchemy import Connection, delete, func, select
 
-from foretype.store.database import in_chunks, upsert_rows
+from foretype.chunks import in_chunks
+from foretype.store.bulk import upsert_rows
 from foretype.store.schema import choices as choice_table
 from foretype.store.schema import recent_traffic, traffic
 
@@ -44,12 +45,12 @@ def add_recent(connection: Connection, collection: str, by_second: Mapping[int, 
         for row in connection.execute(select(recent_traffic).where(ours, recent_traffic.c.second.in_(seconds))):
             totals[row.second] += row.searches
     upsert_rows(connection, recent_traffic, [(collection, *pair) for pair in totals.items()])
-    connection.execute(delete(recent_traffic).where(ours, recent_traffic.c.second < now - RECENT_SECONDS))
+    connection.execute(delete(recent_traffic).where(ours, recent_traffic.c.second < int(now) - RECENT_SECONDS))
 
 
 def since(connection: Connection, collection: str, seconds: float) -> int:
     wanted = (recent_traffic.c.collection == collection) & (recent_traffic.c.second >= int(seconds))
-    return connection.scalar(select(func.sum(recent_traffic.c.searches)).where(wanted)) or 0
+    return int(connection.scalar(select(func.sum(recent_traffic.c.searches)).where(wanted)) or 0)
 
 
 def add_choices(connection: Connection, collection: str, counts: Mapping[tuple[int, int], int]) -> None:
@@ -64,4 +65,4 @@ def choices(connection: Connection, collection: str, since_day: int) -> dict[int
     """By position."""
     wanted = (choice_table.c.collection == collection) & (choice_table.c.day >= since_day)
     summed = select(choice_table.c.position, func.sum(choice_table.c.count)).where(wanted)
-    return dict(connection.execute(summed.group_by(choice_table.c.position)).all())
+    return {position: int(count) for position, count in connection.execute(summed.group_by(choice_table.c.position))}

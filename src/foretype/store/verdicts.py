@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from sqlalchemy import Connection, select
 
 from foretype.store import revisions
-from foretype.store.database import upsert_rows
+from foretype.store.bulk import upsert_rows
 from foretype.store.schema import verdicts
 from foretype.text import key
 

@@ -1,47 +1,28 @@
 """Puts pinned phrases in their places."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
 
-from foretype.index import Index, Suggestion
+from msgspec.structs import replace
+
+from foretype.index import Index
 from foretype.rules.rule import Rule
+from foretype.suggest.listed import Copied, Listed
 from foretype.text import identity
 
 MAX_TRIGGERS = 20  # that one input brings up
 
 
-@dataclass(frozen=True, slots=True)
-class Pinned:
-    """Has the attributes of a `Suggestion`."""
-
-    text: str
-    match: str
-    highlights: list[tuple[int, int]]
-    score: float
-    trending: bool
-    data: dict[str, Any] | None
-    source: str = "pin"
-
-
-Listed = Suggestion | Pinned
-
-
-def trigger_of(pin: Rule) -> str:
-    return identity(pin.text if pin.typed is None else pin.typed)
-
-
 class Pins:
-    def __init__(self, active: Sequence[Rule], triggers: Index, look_up: Callable[[str], Suggestion | None]) -> None:
+    def __init__(self, active: Sequence[Rule], triggers: Index, look_up: Callable[[str], Listed | None]) -> None:
         self._triggers = triggers
-        self._by_trigger: dict[str, list[tuple[Rule, Pinned]]] = {}
+        self._by_trigger: dict[str, list[tuple[Rule, Copied]]] = {}
         for pin in active:
             known = look_up(pin.text)
             data = ((known and known.data) or {}) | ({"url": pin.url} if pin.url else {})
-            shown = Pinned(
-                pin.text, "prefix", [], known.score if known else 0, bool(known and known.trending), data or None
+            shown = Copied(
+                pin.text, "prefix", [], known.score if known else 0, "pin", bool(known and known.trending), data or None
             )
-            self._by_trigger.setdefault(trigger_of(pin), []).append((pin, shown))
+            self._by_trigger.setdefault(identity(pin.trigger), []).append((pin, shown))
 
     def place(self, typed: str, found: Sequence[Listed], limit: int, category: str | None) -> Sequence[Listed]:
         if typed.strip():
@@ -58,7 +39,7 @@ class Pins:
             return found
 
         # Of two pins for one place, the later made has it, and the other comes next.
-        pinned: dict[str, tuple[Rule, Pinned]] = {}
+        pinned: dict[str, tuple[Rule, Copied]] = {}
         for pin, shown in sorted(chosen, key=lambda each: (each[0].position, -each[0].id)):
             if identity(pin.category or "") == identity(category or "") and pin.position <= limit:
                 pinned.setdefault(identity(pin.text), (pin, shown))

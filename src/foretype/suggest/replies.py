@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.json import encode
 
-from foretype.suggest.pins import Listed
+from foretype.suggest.listed import Listed
 
 
 def texts_with_query(typed: str, found: Sequence[Listed]) -> bytes:

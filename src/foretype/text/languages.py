@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from importlib import import_module
 from itertools import chain, combinations, islice, product
 from typing import NamedTuple
 
-from foretype.errors import ForetypeError
+from foretype import extras
 
 _CODE = re.compile("([a-z]{2,3})([-_][a-z0-9]+)*")
 _READERS = {"ja": "japanese", "zh": "chinese"}  # each needs the extra that has its code as a name
@@ -54,13 +53,7 @@ def language_code(language: str | None) -> str | None:
 def reader_for(language: str | None) -> Reader:
     if language not in _READERS:
         return Reader()
-    try:
-        module = import_module(f"foretype.text.{_READERS[language]}")
-    except ModuleNotFoundError as error:
-        raise ForetypeError(
-            f"Building for the language {language} needs {error.name}. In Foretype's folder, run "
-            f'`uv sync --extra {language}` or `pip install ".[{language}]"`.'
-        ) from None
+    module = extras.require(f"foretype.text.{_READERS[language]}", language, f"Building for the language {language}")
     reader: Reader = module.DictionaryReader()
     return reader
 

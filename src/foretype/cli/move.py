@@ -1,0 +1,27 @@
+from typing import Annotated
+
+import typer
+
+from foretype.cli import options
+from foretype.errors import ForetypeError
+
+
+def move(
+    replace: Annotated[bool, typer.Option("--replace", help="Lose what the PostgreSQL store holds now.")] = False,
+    data: options.Data = None,
+    collection: options.Collection = None,
+) -> None:
+    """Copy an embedded installation to the PostgreSQL store of the settings, and publish it to their repository."""
+    from foretype.control import backup
+    from foretype.settings import load_settings
+    from foretype.store.sqlite import FILE_NAME
+
+    settings = load_settings(data=data, collection=collection)
+    if not settings.store:
+        raise ForetypeError("There is nowhere to move to. Set store, or FORETYPE_STORE, to a postgresql:// URL.")
+    if not (settings.data / FILE_NAME).exists():
+        raise ForetypeError(f"{settings.data} holds no embedded store to move. Check --data.")
+    with options.workspace(data, collection, create=True) as workspace:
+        moved = backup.move(workspace, replace_existing=replace)
+    print(f"Moved to {workspace.store.name}, and published: {', '.join(moved) or 'nothing'}.")
+    print(f"{settings.data / FILE_NAME} is no longer used. Delete it once you are content.")

@@ -1,0 +1,87 @@
+"""Where a repository's files are kept: what it needs of such a place, and the simplest one."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Protocol
+
+from foretype.files import locked, replacing
+
+Change = Callable[[bytes | None], bytes | None]  # from a file's contents to its next, or None to leave it
+
+
+class Files(Protocol):
+    """Names are as `access.json` or `COLLECTION/NAME`."""
+
+    def place(self, name: str) -> str:
+        """For messages."""
+
+    def holding(self, name: str) -> list[str]:
+        """The collections that have a file of this name."""
+
+    def read(self, name: str) -> bytes | None: ...
+
+    def swap(self, name: str, change: Change, *, private: bool = False) -> None:
+        """With no other change in between. `change` may be called again, if another got there first."""
+
+    def add(self, name: str, content: bytes | memoryview) -> None: ...
+
+    def local(self, name: str) -> Path:
+        """A file that `add` wrote, on this machine's disk. It may not exist."""
+
+    def drop_copy(self, name: str) -> bool:
+        """Say that `local` gave a damaged file. True if it was a copy, and asking again may help."""
+
+    def written(self, collection: str) -> dict[str, float]:
+        """When each of its files was, by the clock of the place."""
+
+    def delete(self, name: str) -> None: ...
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def place(self, name: str) -> str:
+        return str(self._path / name)
+
+    def holding(self, name: str) -> list[str]:
+        return sorted(path.parent.name for path in self._path.glob(f"*/{name}"))
+
+    def read(self, name: str) -> bytes | None:
+        with suppress(FileNotFoundError):
+            return self.local(name).read_bytes()
+        return None
+
+    def swap(self, name: str, change: Change, *, private: bool = False) -> None:
+        path = self.local(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with locked(path.parent / "lock"):
+            if (content := change(self.read(name))) is not None:
+                with replacing(path, private=private) as file:
+                    file.write(content)
+
+    def add(self, name: str, content: bytes | memoryview) -> None:
+        path = self.local(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as file:
+            file.write(content)
+            # Writing to a mapped file would reach its readers unchecked.
+            os.fchmod(file.fileno(), os.fstat(file.fileno()).st_mode & 0o444)
+
+    def local(self, name: str) -> Path:
+        return self._path / name
+
+    def drop_copy(self, name: str) -> bool:
+        return False
+
+    def written(self, collection: str) -> dict[str, float]:
+        times = {}
+        for path in self.local(collection).glob("*"):
+            with suppress(FileNotFoundError):
+                times[path.name] = path.stat().st_mtime
+        return times
+
+    def delete(self, name: str) -> None:
+        self.local(name).unlink(missing_ok=True)

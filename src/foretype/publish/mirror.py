@@ -1,0 +1,117 @@
+"""A reader's local copy of a bucket, which its workers follow as they would any folder.
+
+So a machine asks the bucket once for all its workers, and can start while the bucket is down. Rules and indexes are
+copied by different threads, and each changes only its own part of the local manifest: a block never waits for a base.
+"""
+
+import threading
+import time
+from contextlib import suppress
+from functools import partial
+
+from msgspec.structs import replace
+
+from foretype.errors import DamagedIndexError
+from foretype.logs import Attempts
+from foretype.publish.bucket import Bucket
+from foretype.publish.manifest import Fresh, Manifest, Snapshot
+from foretype.publish.repository import Location, Repository
+
+POLL_SECONDS = 0.4
+LIST_SECONDS = 5  # between looks for new collections
+RETRY_SECONDS = 10  # after fetching a file that was damaged
+FIRST_LOOK_SECONDS = 3  # for which a starting reader waits to hear of new blocks, before it serves its copy
+
+
+class Mirror:
+    def __init__(self, location: Location) -> None:
+        self._bucket = Bucket(location.url, location.options, location.beside("copies"))
+        self._remote, self._local = Repository(self._bucket), location.for_readers().open()
+        self._latest: dict[str, Manifest] = {}
+        self._first_looks: dict[str, threading.Event] = {}
+        self._attempts = Attempts()
+
+    def start(self) -> None:
+        """Follow the bucket from now on. Returns once the rules are up to date, or the bucket has had its chance."""
+        listed, deadline = threading.Event(), time.monotonic() + FIRST_LOOK_SECONDS
+        for target, arguments in ((self._follow_access, ()), (self._find_collections, (listed,))):
+            threading.Thread(target=target, args=arguments, daemon=True).start()
+        listed.wait(FIRST_LOOK_SECONDS)
+        for look in list(self._first_looks.values()):
+            look.wait(max(0.0, deadline - time.monotonic()))
+
+    def _find_collections(self, listed: threading.Event) -> None:
+        def find() -> None:
+            for name in set(self._remote.collections()) - set(self._first_looks):
+                self._first_looks[name] = threading.Event()
+                threading.Thread(target=self._follow_rules, args=(name,), daemon=True).start()
+
+        while True:
+            self._attempts.make("Listing the repository", find)
+            listed.set()
+            time.sleep(LIST_SECONDS if self._first_looks else POLL_SECONDS)
+
+    def _follow_access(self) -> None:
+        def copy() -> None:
+            access = self._remote.access()
+            self._local.publish_access(lambda: access, private=True)
+
+        while True:
+            self._attempts.make("Copying the keys", copy)
+            time.sleep(2 * POLL_SECONDS)
+
+    def _follow_rules(self, collection: str) -> None:
+        changed = threading.Event()
+        threading.Thread(target=self._follow_indexes, args=(collection, changed), daemon=True).start()
+        while True:
+            if self._attempts.make(f"Copying the rules of {collection}", partial(self._copy_rules, collection)):
+                changed.set()
+            self._first_looks[collection].set()
+            time.sleep(POLL_SECONDS)
+
+    def _copy_rules(self, collection: str) -> None:
+        manifest, earlier = self._remote.manifest(collection), self._latest.get(collection)
+        if (rules := manifest.rules) and (earlier is None or earlier.rules != rules):
+            self._local.files.add(f"{collection}/{rules.file}", self._remote.read_rules(collection, rules))
+            self._local.update(collection, lambda local: replace(local, rules=rules), mend=True)
+        self._latest[collection] = manifest
+
+    def _follow_indexes(self, collection: str, changed: threading.Event) -> None:
+        checked: set[str] = set()
+        while changed.wait():
+            changed.clear()
+            self._attempts.make(f"Copying {collection}", partial(self._copy_indexes, collection, checked))
+
+    def _copy_indexes(self, collection: str, checked: set[str]) -> None:
+        snapshot = self._latest[collection].served
+        if snapshot is None:
+            return
+        self._fetch(collection, snapshot, checked)
+        manifest = self._latest[collection]  # a large base takes so long that its first fresh index is gone
+        if manifest.served != snapshot:
+            return
+        if manifest.fresh:
+            self._fetch(collection, manifest.fresh, checked)
+
+        def install(local: Manifest) -> Manifest:
+            earlier = [each for each in local.snapshots if each.version != snapshot.version][-1:]
+            return replace(local, base=snapshot.version, fresh=manifest.fresh, snapshots=(*earlier, snapshot))
+
+        checked &= self._local.update(collection, install, mend=True).files
+
+    def _fetch(self, collection: str, entry: Snapshot | Fresh, checked: set[str]) -> None:
+        name = f"{collection}/{entry.file}"
+        if entry.file in checked and self._local.files.local(name).exists():
+            return
+        with suppress(DamagedIndexError):
+            self._local.open(collection, entry)
+            checked.add(entry.file)
+            return
+        self._bucket.download(name, self._local.files.local(name))
+        try:
+            self._local.open(collection, entry)
+        except DamagedIndexError:
+            time.sleep(RETRY_SECONDS if self._local.files.local(name).exists() else 0)
+            cause = f"{self._bucket.place(name)} is missing or damaged. Run `foretype build` to replace it."
+            raise DamagedIndexError(cause) from None
+        checked.add(entry.file)

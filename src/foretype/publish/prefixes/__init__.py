@@ -1,0 +1,1 @@
+"""The Redis prefix index: for each folded prefix, a sorted set of its best phrases."""

@@ -1,0 +1,63 @@
+"""Many rows at once, in the fastest way that each database has."""
+
+from collections.abc import Collection, Iterable, Sequence
+from operator import itemgetter
+from typing import Any
+
+from sqlalchemy import ARRAY, ColumnElement, Connection, CursorResult, Executable, Table, any_, literal
+from sqlalchemy.dialects import postgresql, sqlite
+
+_COPY_FROM_ROWS = 20  # fewer are not worth a temporary table
+
+
+def streamed(connection: Connection, statement: Executable) -> CursorResult[*tuple[Any, ...]]:
+    """Rows that are fetched as they are read."""
+    return connection.execute(statement, execution_options={"yield_per": 4096})
+
+
+def among(connection: Connection, column: ColumnElement[Any], values: Collection[Any]) -> ColumnElement[bool]:
+    if _is_sqlite(connection):
+        return column.in_(values)
+    return column == any_(literal(list(values), ARRAY(column.type.as_generic())))
+
+
+def insert_or_merge(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+    """An INSERT that has `on_conflict_do_update`."""
+    return sqlite.insert(table) if _is_sqlite(connection) else postgresql.insert(table)
+
+
+def insert_rows(connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:
+    """Insert whole rows, as tuples in the table's order: several times faster than as dictionaries."""
+    if _is_sqlite(connection):
+        marks = ", ".join("?" * len(table.c))
+        connection.exec_driver_sql(f"INSERT INTO {table.name} VALUES ({marks})", [tuple(row) for row in rows])
+    else:
+        _copy(connection, table.name, rows)
+
+
+def upsert_rows(connection: Connection, table: Table, rows: Sequence[Sequence[Any]]) -> None:
+    """`insert_rows`, replacing any row that has the same primary key."""
+    if not rows:
+        return
+    keys = ", ".join(f'"{column.name}"' for column in table.primary_key)
+    others = ", ".join(f'"{column.name}" = excluded."{column.name}"' for column in table.c if not column.primary_key)
+    replacing = f"ON CONFLICT ({keys}) DO UPDATE SET {others}"
+    if _is_sqlite(connection) or len(rows) < _COPY_FROM_ROWS:
+        marks = ", ".join(["?" if _is_sqlite(connection) else "%s"] * len(table.c))
+        connection.exec_driver_sql(f"INSERT INTO {table.name} VALUES ({marks}) {replacing}", list(map(tuple, rows)))
+        return
+    key_of, staged = itemgetter(*(at for at, column in enumerate(table.c) if column.primary_key)), f"new_{table.name}"
+    connection.exec_driver_sql(f"CREATE TEMPORARY TABLE IF NOT EXISTS {staged} (LIKE {table.name})")
+    _copy(connection, staged, {key_of(row): row for row in rows}.values())
+    connection.exec_driver_sql(f"INSERT INTO {table.name} SELECT * FROM {staged} {replacing}; TRUNCATE {staged}")
+
+
+def _copy(connection: Connection, table: str, rows: Iterable[Sequence[Any]]) -> None:
+    driver: Any = connection.connection.driver_connection
+    with driver.cursor() as cursor, cursor.copy(f"COPY {table} FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row(row)
+
+
+def _is_sqlite(connection: Connection) -> bool:
+    return connection.dialect.name == "sqlite"

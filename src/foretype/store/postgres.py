@@ -1,0 +1,177 @@
+"""The store that several machines share."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from secrets import token_hex
+from typing import Any
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from sqlalchemy import Connection, create_engine, delete, func, insert, select, text
+from sqlalchemy.exc import DBAPIError
+
+from foretype.chunks import in_chunks
+from foretype.people import new_secret, write_secret
+from foretype.store.bulk import insert_rows, streamed
+from foretype.store.database import LOCK_WAIT_SECONDS, Leadership, RefusedRowError, Store, StoreError
+from foretype.store.schema import lease, metadata, secret
+from foretype.store.sqlite import SqliteStore
+
+LEASE_SECONDS = 5  # how long the cluster goes without a publisher when one is lost
+STALLED_SECONDS = 10  # a writer that has said nothing for this long is cut off, so that a frozen node stops no other
+_WRITER = int.from_bytes(b"foretype")  # the number of the advisory lock
+_COPIED_AT_ONCE = 20_000
+# Unless the URL says otherwise, a server that has vanished is noticed within half a minute.
+_CONNECTING = {
+    "connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3,
+    "tcp_user_timeout": 30_000, "application_name": "foretype", "client_encoding": "UTF8",
+}  # fmt: skip
+
+_CUT_OFF_STALLED = text(f"""
+    SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE locktype = 'advisory' AND granted AND classid::bigint << 32 | objid::bigint = {_WRITER}
+      AND datname = current_database() AND wait_event_type = 'Client'
+      AND state_change < clock_timestamp() - interval '{STALLED_SECONDS} s'
+""")
+# The term is the server's time, so it grows even across a restore, or a move to another database.
+_CLAIM = text(f"""
+    INSERT INTO lease VALUES ('publisher', :holder, extract(epoch FROM now()) * 1e6, extract(epoch FROM now()))
+    ON CONFLICT (name) DO UPDATE SET holder = :holder, renewed = excluded.renewed,
+        term = CASE WHEN lease.holder = :holder THEN lease.term ELSE greatest(excluded.term, lease.term + 1) END
+    WHERE lease.holder = :holder OR lease.renewed < excluded.renewed - {LEASE_SECONDS}
+    RETURNING term
+""")
+
+
+class PostgresStore(Store):
+    def __init__(self, url: str) -> None:
+        try:
+            parts: dict[str, Any] = _CONNECTING | conninfo_to_dict(url)
+        except psycopg.Error:
+            raise StoreError("The setting store is not a URL such as postgresql://user:password@host/name.") from None
+        self.name = f"postgresql://{parts.get('host', '')}:{parts.get('port', 5432)}/{parts.get('dbname', '')}"
+        self._engine = create_engine(
+            "postgresql+psycopg://",
+            # A prepared plan made while a table was empty would go on being used when it is large.
+            creator=lambda: psycopg.connect(prepare_threshold=None, **parts),
+            hide_parameters=True,
+            max_overflow=-1,
+            pool_pre_ping=True,
+        )
+        with self.reading() as connection:
+            if (encoding := connection.scalar(text("SHOW server_encoding"))) != "UTF8":
+                raise StoreError(f"The store {self.name} is in {encoding}. Create the database with ENCODING 'UTF8'.")
+        self._migrate()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        with self._transaction() as connection:
+            connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        for _ in range(LOCK_WAIT_SECONDS // 2):
+            with self._transaction() as connection:
+                if _wait_for_turn(connection):
+                    yield connection
+                    return
+            with self._transaction() as connection:
+                connection.execute(_CUT_OFF_STALLED)
+        raise StoreError(f"The store {self.name} has been busy for {LOCK_WAIT_SECONDS} s. Try again.")
+
+    @contextmanager
+    def leading(self) -> Iterator[Leadership]:
+        holder, ended = token_hex(8), threading.Event()
+
+        def claim() -> int | None:
+            with self._transaction() as connection:
+                term: int | None = connection.scalar(_CLAIM, {"holder": holder})
+                return term
+
+        def renew() -> None:
+            while leadership.is_held and not ended.wait(LEASE_SECONDS / 5):
+                with suppress(StoreError):  # while the store is down nobody else can take the lease
+                    leadership.is_held = claim() == leadership.term
+
+        while (term := claim()) is None:
+            time.sleep(LEASE_SECONDS / 10)
+        leadership = Leadership(term)
+        threading.Thread(target=renew, name="lease", daemon=True).start()
+        try:
+            yield leadership
+        finally:
+            ended.set()
+
+    def secret(self) -> bytes:
+        with self.reading() as connection:
+            key: bytes | None = connection.scalar(select(secret))
+        if key is None:
+            with self.writing() as connection:
+                if (key := connection.scalar(select(secret))) is None:
+                    connection.execute(insert(secret).values(key=(key := new_secret())))
+        return key
+
+    def size(self) -> int:
+        with self.reading() as connection:
+            return sum(connection.scalar(select(func.pg_total_relation_size(name))) or 0 for name in metadata.tables)
+
+    def check(self) -> None:
+        """Only that it answers: PostgreSQL checks its own pages."""
+        self.size()
+
+    def save_to(self, folder: Path) -> None:
+        write_secret(folder, self.secret())
+        with SqliteStore(folder) as copy, self.reading() as source, copy.writing() as target:
+            _copy_rows(source, target)
+
+    def load_from(self, folder: Path) -> None:
+        with SqliteStore(folder) as copy, copy.reading() as source, self.writing() as target:
+            _copy_rows(source, target)
+            target.execute(delete(secret))
+            target.execute(insert(secret).values(key=copy.secret()))
+            for table in metadata.tables.values():
+                if table.autoincrement_column is not None:
+                    target.exec_driver_sql(
+                        f"SELECT setval(s, greatest(nextval(s), (SELECT max(id) FROM {table.name})))"
+                        f" FROM pg_get_serial_sequence('{table.name}', 'id') AS s"
+                    )
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Connection]:
+        try:
+            with self._engine.begin() as connection:
+                yield connection
+        except (DBAPIError, psycopg.Error) as error:
+            cause = error.orig if isinstance(error, DBAPIError) else error
+            if not isinstance(cause, psycopg.Error):  # of another store, which is being copied
+                raise
+            said = str(cause).partition("\n")[0].rstrip(".")  # the lines after it may quote a row
+            if isinstance(cause, psycopg.DataError | psycopg.errors.ProgramLimitExceeded):
+                limits = "On PostgreSQL a phrase or id is at most 2,600 bytes, and holds no NUL character."
+                raise RefusedRowError(f"The store {self.name} refused a row: {said}. {limits}") from error
+            raise StoreError(f"The store {self.name} failed: {said}. Check it, and the setting store.") from error
+
+
+def _wait_for_turn(connection: Connection) -> bool:
+    try:
+        connection.exec_driver_sql(
+            "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '2s'; "
+            f"SELECT pg_advisory_xact_lock({_WRITER}); SET LOCAL lock_timeout = '{LOCK_WAIT_SECONDS}s'"
+        )
+    except DBAPIError as error:
+        if isinstance(error.orig, psycopg.errors.LockNotAvailable):
+            return False
+        raise
+    return True
+
+
+def _copy_rows(source: Connection, target: Connection) -> None:
+    for table in metadata.tables.values():
+        if table not in (lease, secret):
+            target.execute(delete(table))
+            for rows in in_chunks(streamed(source, select(table)), _COPIED_AT_ONCE):
+                insert_rows(target, table, rows)

@@ -1,0 +1,102 @@
+"""The embedded store: one SQLite file, and the key of the hashes beside it."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, create_engine
+from sqlalchemy.exc import DBAPIError
+
+from foretype.files import locked
+from foretype.people import read_secret, write_secret
+from foretype.store.database import LOCK_WAIT_SECONDS, DamagedStoreError, Leadership, Store, StoreError
+
+FILE_NAME = "foretype.db"
+
+
+class SqliteStore(Store):
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self._folder, self._path = folder, folder / FILE_NAME
+        self.name = str(self._path)
+        self._engine = create_engine(
+            URL.create("sqlite", database=self.name), creator=self._connect, hide_parameters=True, max_overflow=-1
+        )
+        with locked(folder / f"{FILE_NAME}.lock"):
+            self._migrate()
+
+    def reading(self) -> AbstractContextManager[Connection]:
+        return self._transaction("BEGIN")
+
+    def writing(self) -> AbstractContextManager[Connection]:
+        return self._transaction("BEGIN IMMEDIATE")
+
+    @contextmanager
+    def leading(self) -> Iterator[Leadership]:
+        with locked(self._folder / "control.lock"):
+            yield Leadership()
+
+    def secret(self) -> bytes:
+        return read_secret(self._folder)
+
+    def size(self) -> int:
+        return self._path.stat().st_size
+
+    def check(self) -> None:
+        with self.reading() as connection:
+            verdict = connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar()
+        if verdict != "ok":
+            raise DamagedStoreError(self._path, verdict)
+
+    def save_to(self, folder: Path) -> None:
+        _copy(self._path, folder / FILE_NAME)
+        write_secret(folder, self.secret())
+
+    def load_from(self, folder: Path) -> None:
+        _copy(folder / FILE_NAME, self._path)
+        write_secret(self._folder, read_secret(folder))
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self._path, LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA journal_size_limit = 67108864")
+        return connection
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Connection]:
+        try:
+            with self._engine.begin() as connection:
+                # Writers queue here, so one that writes batch after batch lets a block in between two of them.
+                with locked(self._folder / f"{FILE_NAME}.queue") if "IMMEDIATE" in begin else nullcontext():
+                    connection.exec_driver_sql(begin)
+                yield connection
+        except (DBAPIError, sqlite3.Error) as error:
+            cause = error.orig if isinstance(error, DBAPIError) else error
+            if not isinstance(cause, sqlite3.Error):  # of another store, which is being copied
+                raise
+            if getattr(cause, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                raise DamagedStoreError(self._path, cause) from error
+            raise StoreError(f"The store {self.name} failed: {cause}. {_way_out(cause)}") from error
+
+
+def _copy(source: Path, target: Path) -> None:
+    """As one transaction on each side."""
+    try:
+        with (
+            closing(sqlite3.connect(source, LOCK_WAIT_SECONDS)) as reader,
+            closing(sqlite3.connect(target, LOCK_WAIT_SECONDS)) as writer,
+        ):
+            reader.backup(writer)
+    except sqlite3.Error as error:
+        raise StoreError(f"Copying the store failed: {error}. The disk may be full. Nothing is lost.") from error
+
+
+def _way_out(cause: BaseException) -> str:
+    name = getattr(cause, "sqlite_errorname", "")
+    if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+        return "The disk may be full: free some space and try again. Nothing stored earlier is lost."
+    if name.startswith("SQLITE_BUSY"):
+        return "Another program is holding it: close that, and try again."
+    return "Check that this user may write to its folder."
