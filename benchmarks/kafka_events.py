@@ -46,7 +46,7 @@ def main() -> None:
         producer = kafka.producer(topic, **{"queue.buffering.max.messages": BACKLOG})
 
         def stored() -> int:
-            return int(database.execute("SELECT coalesce(sum(searches), 0) FROM traffic").fetchall()[0][0])
+            return int(database.execute('SELECT coalesce(sum("offset" + 1), 0) FROM kafka_positions').fetchall()[0][0])
 
         produce(producer, topic, [b"warm"])
         harness.wait_for(stored)

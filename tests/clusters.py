@@ -20,14 +20,14 @@ class Cluster:
         for name, value in settings.items():
             monkeypatch.setenv(f"FORETYPE_{name.upper()}", value)
 
-    def node(self, only, *words, like=None, **settings):
+    def node(self, only, *words, like=None, port=None, **settings):
         """With `like`, in the place of one that has been killed."""
         self._started += 1
         settings = like.settings if like else {"data": f"node{self._started}", **settings}
         if only == "read":  # it must need no store
             settings |= {"store": "", "trusted_proxies": "127.0.0.1"}
         words = like.words if like else words
-        node = Server(self._folder, "serve", ["--only", only, *words], settings, like and like.port)
+        node = Server(self._folder, "serve", ["--only", only, *words], settings, like.port if like else port)
         node.settings, node.words = settings, words
         self._stack.callback(node.close)
         return node

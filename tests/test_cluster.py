@@ -117,11 +117,11 @@ def test_no_keystroke_fails_and_no_count_changes_whatever_is_killed_or_frozen(fo
     proxies, topic, sent = [shop.proxy(mapped), shop.proxy(remote)], shop.settings["kafka_search_topic"], []
     producer = kafka.producer(topic)
 
-    def recovers(name, readers=None):
+    def recovers(name):
         """All the way from Kafka to every reader."""
         sent.extend(searches(name, 3))
         send(producer, topic, searches(name, 3))
-        eventually(lambda: all(name in each.texts(name) for each in readers or (*mapped, *remote)), 120)
+        eventually(lambda: all(name in each.texts(name) for each in (*mapped, *remote)), 120)
 
     inputs = ["", "l", "lamp ", *(f"lamp {number}" for number in range(50))]
     with typing([each.url for each in proxies], inputs) as statuses, searching(producer, topic, sent):
@@ -165,10 +165,10 @@ def test_no_keystroke_fails_and_no_count_changes_whatever_is_killed_or_frozen(fo
         for readers in (mapped, remote):
             with frozen(readers[0]):
                 time.sleep(3)
-            recovers("reader frozen")
+            recovers(f"reader {readers[0].port} frozen")
             time.sleep(3)  # until nginx will try it again
-            readers[1].close()
-        recovers("reader killed", (mapped[0], remote[0]))
+            readers.pop().close()
+            recovers(f"reader {readers[0].port} alone")
     assert set(statuses) == {200}
 
     eventually(lambda: foretype.status()["searches"] >= len(sent), 60)

@@ -163,4 +163,4 @@ def test_every_setting_is_documented_as_the_code_has_it():
 
 def shown(default):
     text = ", ".join(default) if isinstance(default, tuple | dict) else str(default)
-    return f"`{text.lower() if isinstance(default, bool) else text}`" if text else "none"
+    return f"`{text.lower() if isinstance(default, bool) else text}`" if text and default is not None else "none"

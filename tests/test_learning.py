@@ -9,6 +9,7 @@ from random_text import random_phrases, random_typing
 
 from foretype import Index
 from foretype.control import retention
+from foretype.control.loop import ControlLoop
 from foretype.control.workspace import open_workspace
 from foretype.index.builder import build
 from foretype.rules.personal import is_personal
@@ -240,3 +241,14 @@ def test_eval_learns_only_from_the_past(foretype):
     assert "MRR@10" in foretype("eval", "log.csv")
     assert "2024-03-01 to 2024-03-03" in foretype.fails("eval", "log.csv", "--from", "2024-03-01")
     assert not DATA.exists()
+
+
+@pytest.mark.parametrize(
+    "text", ["1/2 inch pipe", "½ fuss", "size 10-12", "1.5 l", "c++ 1+ 2 3/4", "1🎁 2", "t-shirt 耳机"]
+)
+def test_a_phrase_that_is_searched_for_again_is_still_listed_once(foretype, text):
+    foretype.load(f"text,weight\n{text},8\n")
+    spool(text, 3)
+    with open_workspace(Settings()) as workspace:
+        ControlLoop(workspace).round()
+    assert [(each["text"], each["score"]) for each in foretype.suggestions()] == [(text, 11)]

@@ -91,6 +91,13 @@ class Settings(BaseSettings):
     policy_threshold: float = Field(0.5, gt=0, le=1, description="The score of such a label from which it does.")
     policy_class: str = Field("", description="Your own classifier instead, as `package.module:Class`.")
     keep_snapshots: int = Field(5, ge=2, description="How many snapshots of each collection are kept to roll back to.")
+    head_phrases: int = Field(
+        500_000, ge=1, description="The best phrases of a sharded base, which every reader holds. At most a tenth."
+    )
+    shard: int | None = Field(None, ge=0, description="The shard that this reader holds for the others, from 0.")
+    shard_url: str = Field(
+        "", description="Where each shard is, such as `http://shard-{shard}:8080`. Without it a reader maps them all."
+    )
     store: str = Field("", repr=False, description="A `postgresql://` URL. Without one: SQLite, in the data folder.")
     repository: str = Field(
         "",
@@ -127,6 +134,13 @@ class Settings(BaseSettings):
         schemes = _SCHEMES[str(about.field_name)]
         if url and not url.startswith(schemes) and (about.field_name != "repository" or "://" in url):
             raise ValueError(f"it must start with {' or '.join(schemes)}")
+        return url
+
+    @field_validator("shard_url")
+    @classmethod
+    def _template(cls, url: str) -> str:
+        if url and not (url.startswith(("http://", "https://")) and "{shard}" in url):
+            raise ValueError("it must be an http:// URL that has {shard} where the shard's number goes")
         return url
 
     @field_validator("collection")

@@ -12,7 +12,7 @@ from foretype.publish.follower import open_served
 from foretype.publish.manifest import Manifest
 from foretype.store import audit
 from foretype.suggest import replies
-from foretype.suggest.suggester import Suggester
+from foretype.suggest.sharded import suggester_for
 
 router = APIRouter(prefix="/api/v1", tags=["operations"])
 
@@ -51,7 +51,7 @@ def suggest(
     served = open_served(workspace.repository, workspace.collection)
     if served is None:
         raise ForetypeError("Nothing is published for this collection yet.")
-    found = Suggester(served, workspace.settings.min_chars).suggest(q, limit, category)
+    found = suggester_for(served, workspace.settings.min_chars).suggest(q, limit, category)
     return Response(replies.detailed_with_scores(q, found), media_type="application/json")
 
 
@@ -62,7 +62,10 @@ def list_snapshots(workspace: Collection) -> Snapshots:
 
 @router.post("/build")
 def build(workspace: Collection) -> Snapshots:
-    return Snapshots.of(snapshots.build_now(workspace).manifest)
+    built = snapshots.build_now(workspace)
+    if built.manifest.is_from_spark:
+        raise ForetypeError(f"The latest snapshot is served, and none was built. {built.warning}")
+    return Snapshots.of(built.manifest)
 
 
 @router.post("/rollback")

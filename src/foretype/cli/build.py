@@ -1,10 +1,50 @@
+from typing import Annotated
+
+import typer
+
+from foretype import extras
 from foretype.cli import options
+from foretype.cli.import_ import print_summary
 from foretype.cli.output import print_published
+from foretype.errors import ForetypeError
 
 
-def build(data: options.Data = None, collection: options.Collection = None) -> None:
-    """Build a snapshot from the store, and serve it."""
-    from foretype.control import snapshots
+def build(
+    logs: Annotated[
+        list[str] | None, typer.Argument(help="With --spark: folders, or s3:// prefixes, of search logs.")
+    ] = None,
+    spark: Annotated[bool, typer.Option("--spark", help="Build on Spark, from raw logs.")] = False,
+    from_store: Annotated[
+        bool, typer.Option("--from-store", help="Build from the store, in place of a snapshot from Spark.")
+    ] = False,
+    shards: Annotated[
+        int | None,
+        typer.Option(min=0, max=1000, help="How many to cut. 1 is none, and 0 as few as will do. It is remembered."),
+    ] = None,
+    language: options.Language = None,
+    column: options.Columns = None,
+    format: options.Format = None,
+    date_format: options.DateFormat = None,
+    data: options.Data = None,
+    collection: options.Collection = None,
+) -> None:
+    """Build a snapshot from the store, or on Spark from raw logs, and serve it."""
+    from foretype.control import importing, snapshots
 
-    with options.workspace(data, collection) as workspace:
-        print_published(snapshots.build_now(workspace))
+    if not spark:
+        if logs or language or column or format or date_format:
+            raise ForetypeError(
+                "Logs, and the options to read them, go with --spark. Without it, run `foretype import`."
+            )
+        with options.workspace(data, collection) as workspace:
+            print_published(snapshots.build_now(workspace, from_store=from_store, shards=shards))
+        return
+    if not logs or from_store:
+        raise ForetypeError("--spark takes a folder, or an s3:// prefix, of logs, and can't go with --from-store.")
+    extras.require("pyspark", "spark", "--spark")
+    from foretype.control.spark import job
+
+    chosen = importing.import_options(language, column, None, date_format, format=format)
+    with options.workspace(data, collection, create=True) as workspace:
+        report, built = job.build(workspace, logs, chosen, shards)
+        print_summary(importing.Imported([report], built), workspace.settings)

@@ -24,8 +24,11 @@ def print_published(built: "Built") -> None:
             f"Built snapshot {newest.version}, but a rollback holds snapshot {manifest.base} in service. "
             "Run `foretype build` to serve the latest."
         )
+    elif newest.from_spark and built.warning:
+        print(f"Snapshot {newest.version} is served, and no new one was built.")
     else:
-        print(f"Published snapshot {newest.version}: {count(newest.phrases, 'phrase')}.")
+        shards = f", in a head and {len(newest.shards)} shards" if newest.shards else ""
+        print(f"Published snapshot {newest.version}: {count(newest.phrases, 'phrase')}{shards}.")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -25,6 +25,9 @@ def serve(
     index: Annotated[
         str | None, typer.Option(metavar="URL", help="Keep a prefix index at this redis:// URL, and answer from it.")
     ] = None,
+    shard: Annotated[
+        int | None, typer.Option(metavar="N", help="Hold this shard for other readers. It implies --only read.")
+    ] = None,
     kind: options.Kind = None,
     language: options.Language = None,
     column: options.Columns = None,
@@ -43,7 +46,14 @@ def serve(
     from foretype.settings import load_settings
 
     settings = load_settings(
-        data=data, collection=collection, host=host, port=port, admin_port=admin_port, workers=workers, index=index
+        data=data,
+        collection=collection,
+        host=host,
+        port=port,
+        admin_port=admin_port,
+        workers=workers,
+        index=index,
+        shard=shard,
     )
     chosen = import_options(
         language,
@@ -56,6 +66,12 @@ def serve(
         encoding=encoding,
         sheet=sheet,
     )
+    if settings.shard is not None and only != "control":
+        only = "read"
+        if not settings.shard_url or settings.index:
+            raise ForetypeError(
+                "--shard needs the setting shard_url, to find the other shards, and can't go with --index."
+            )
     if only == "read" and files:
         raise ForetypeError("--only read opens no store, so it can't import. Run `foretype import` first.")
     servers.check_extras(settings)

@@ -25,6 +25,8 @@ def check_extras(settings: Settings) -> None:
     """Now, and not in each worker as it fails to start."""
     if settings.index:
         extras.require("redis", "redis", "The Redis prefix index")
+    if settings.shard_url:
+        extras.require("aiohttp", "shards", "The setting shard_url")
     if settings.kafka:
         Sender(settings.kafka_cluster())
 
@@ -66,7 +68,7 @@ def run(settings: Settings, parts: set[str], greeting: str = "", key: str = "") 
         if "public" in parts and settings.location().is_bucket and not settings.index:
             from foretype.publish.mirror import Mirror
 
-            Mirror(settings.location()).start()
+            Mirror(settings.location(), [settings.shard] if settings.shard_url else None).start()
         if "public" in parts and not stopping.is_set():
             server.run(partial(PublicApp, _options(settings, parts)), settings.host, settings.port, settings.workers)
         else:

@@ -19,7 +19,7 @@ def suggest(
     from foretype.publish.follower import open_served
     from foretype.settings import load_settings
     from foretype.suggest import replies
-    from foretype.suggest.suggester import Suggester
+    from foretype.suggest.sharded import suggester_for
 
     settings = load_settings(data=data, collection=collection)
     repository = settings.location().open()
@@ -33,7 +33,7 @@ def suggest(
         place = settings.repository or settings.data
         raise ForetypeError(f"Nothing is published for collection {settings.collection!r} in {place}. {advice}")
 
-    found = Suggester(served, settings.min_chars).suggest(text, limit, category)
+    found = suggester_for(served, settings.min_chars).suggest(text, limit, category)
     if as_json:
         typer.echo(replies.detailed_with_scores(text, found))
     elif found:

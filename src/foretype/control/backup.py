@@ -94,5 +94,5 @@ def _publish_all(workspace: Workspace, action: str, detail: str) -> list[str]:
             revisions.advance(connection, name, base=True, at_least=newest + 1)
     keys.publish(workspace)
     for name in names:
-        snapshots.build(replace(workspace, collection=name), action, release=True)
+        snapshots.build(replace(workspace, collection=name), snapshots.Order(action, release=True))
     return names

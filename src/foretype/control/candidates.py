@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from functools import cache
 
 from foretype.control import rule_sets
-from foretype.control.policy import Policy
+from foretype.control.policy import Policy, Screened
 from foretype.control.workspace import Workspace
 from foretype.errors import ForetypeError
+from foretype.index.sharding import Ranked, sort_ranked
 from foretype.learn.base import Learnt, learn_collection
 from foretype.learn.scoring import Standing
 from foretype.learn.sources import Sources, find_sources
-from foretype.store import revisions
+from foretype.spill import Spill
+from foretype.store import changes
 from foretype.text import identity, key
 
 
@@ -19,36 +21,35 @@ from foretype.text import identity, key
 class Candidates:
     sources: Sources
     learnt: Learnt
+    ranked: Spill[Ranked]
     rules: str  # the digest of the blocks that were applied
     warning: str | None
 
 
 def find_candidates(workspace: Workspace) -> Candidates:
     with workspace.store.reading() as connection:
-        sources, screens = (
-            find_sources(connection, workspace.collection),
-            rule_sets.screening(connection, workspace.collection),
-        )
+        sources = find_sources(connection, workspace.collection)
+        screens = rule_sets.screening(connection, workspace.collection)
         learnt = learn_collection(sources, workspace.settings, workspace.progress)
-    blocked = list(filter(rule_sets.blocklist(screens).blocking, learnt.phrases)) if screens.screening else []
-    for name in blocked:
-        del learnt.phrases[name]
-
-    served = cache(workspace.base)
+    served, blocklist = cache(workspace.base), rule_sets.blocklist(screens)
 
     def is_served(name: str) -> bool:
         with suppress(ForetypeError):
             return any(identity(each.text) == name for each in served().same_key(name))
         return False
 
-    screened = Policy(workspace).screen(learnt.phrases, is_served, whole=True)
-    for name in screened.held:
-        del learnt.phrases[name]
-    learnt.held_back.update({Standing.BLOCKED: len(blocked), Standing.WAITING: len(screened.held)})
+    ranked, policy, screened = Spill(workspace.settings.data, sort_ranked), Policy(workspace), Screened()
+    for phrases in learnt.phrases:
+        for name in list(filter(blocklist.blocking, phrases)) if screens.screening else ():
+            del phrases[name]
+            learnt.held_back[Standing.BLOCKED] += 1
+        some = policy.screen(phrases, is_served)
+        screened = Screened(screened.held | some.held, screened.failure or some.failure)
+        ranked.extend((-phrase.weight, name, phrase) for name, phrase in phrases.items() if name not in some.held)
+    policy.release_all_but(screened.held)
+    learnt.held_back[Standing.WAITING] += len(screened.held)
     if screened.unclassified:  # so that the fresh index tries them again
         with workspace.store.writing() as connection:
-            revisions.mark_changed(
-                connection, workspace.collection, [(key(name), name) for name in screened.unclassified]
-            )
+            changes.mark(connection, workspace.collection, [(key(name), name) for name in screened.unclassified])
     warning = screened.failure and f"The policy classifier failed, so new phrases wait. {screened.failure}"
-    return Candidates(sources, learnt, screens.digest, warning)
+    return Candidates(sources, learnt, ranked, screens.digest, warning)

@@ -14,7 +14,7 @@ from foretype.control.workspace import Workspace
 from foretype.index import Phrase
 from foretype.learn import catalogue, titles
 from foretype.learn.endings import Endings, learn_endings
-from foretype.store import imports, phrases, products, revisions
+from foretype.store import changes, imports, phrases, products, revisions
 from foretype.store.bulk import upsert_rows
 from foretype.store.products import Change
 from foretype.store.schema import imported_phrases
@@ -83,7 +83,7 @@ def derive_changed(workspace: Workspace) -> None:
         rows = [(import_id, *phrases.to_row(name, phrase, _PARTS)) for name, phrase in found.items() if phrase]
         upsert_rows(connection, imported_phrases, rows)
         imports.change(connection, import_id, revision=revision)
-        revisions.mark_changed(connection, collection, [(key(name), name) for name in found])
+        changes.mark(connection, collection, [(key(name), name) for name in found])
 
 
 def _derive_some(

@@ -17,9 +17,9 @@ from foretype.errors import ForetypeError
 from foretype.index import Index, Phrase
 from foretype.index.builder import build as build_file
 from foretype.ingest.search_files import SearchLog, search_rows
-from foretype.learn.base import learn
+from foretype.learn.base import learn, search_facts
 from foretype.learn.clock import set_clock
-from foretype.learn.scoring import Judge
+from foretype.learn.parts import Learner
 from foretype.people import People, new_secret
 from foretype.progress import Progress
 from foretype.settings import Settings
@@ -136,7 +136,8 @@ def evaluate(
             traffic = {earlier: count for earlier, count in log.traffic.items() if earlier < day}
             clock = set_clock(traffic, {}, 0, settings.half_life_days, settings.window_days)
             past = search_rows(searched, entries.only(entries.days < day))
-            learnt = learn(Judge(settings, {}, {}, {}), past, clock, options.language, ()).phrases.values()
+            parts = learn(Learner(settings, ({}, {}, {}), clock, options.language), search_facts(past), ()).phrases
+            learnt = [phrase for _, phrase in sorted(pair for part in parts for pair in part.items())]
             plain = [Phrase(each.text, counted[identity(each.text)]) for each in learnt]
             tests = Counter[str]()
             for name, count in today:

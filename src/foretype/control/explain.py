@@ -14,7 +14,8 @@ from foretype.learn.sources import find_sources
 from foretype.publish.follower import Served, open_served
 from foretype.rules.personal import is_personal
 from foretype.store import flags, verdicts
-from foretype.suggest.suggester import Suggester
+from foretype.suggest.sharded import suggester_for
+from foretype.suggest.sources import Local
 from foretype.text import display, identity, key
 
 DEEPEST_RANK = 10_000
@@ -47,7 +48,7 @@ def _explain(workspace: Workspace, typed: str, phrase: str, category: str | None
     served, name = open_served(workspace.repository, workspace.collection), identity(phrase)
     if served is None or not key(name) or len(phrase) > 1000 or len(typed) > MAX_TYPED_LENGTH:
         raise ForetypeError(f"Give up to {MAX_TYPED_LENGTH} typed characters and a phrase, in a published collection.")
-    suggester = Suggester(served, workspace.settings.min_chars)
+    suggester = suggester_for(served, workspace.settings.min_chars)
     if rule := suggester.house.blocklist.blocking(name):
         return Explanation("blocked", f"It is blocked by rule {rule.id}: {describe(rule)}.", rule=rule.id)
 
@@ -74,7 +75,7 @@ def _explain(workspace: Workspace, typed: str, phrase: str, category: str | None
     return _not_matched(workspace, served, typed, name, category, outcome)
 
 
-def _placing(suggester: Suggester, typed: str, name: str, category: str | None, limit: int) -> Explanation | None:
+def _placing(suggester: Local, typed: str, name: str, category: str | None, limit: int) -> Explanation | None:
     shown = suggester.suggest(typed, limit, category)
     for listed in (shown, suggester.suggest(typed, DEEPEST_RANK, category)):
         for rank, each in enumerate(listed, 1):
@@ -131,10 +132,10 @@ def _not_matched(
         return Explanation("other category", f"It is not in the category {display(category)!r}.")
     if not in_index(typed, category):
         return Explanation("no match", "It doesn't match that input, in any tier.", parts=outcome.parts)
-    found = Suggester(served, workspace.settings.min_chars).suggest(typed, workspace.settings.max_limit, category)
+    found = suggester_for(served, workspace.settings.min_chars).suggest(typed, workspace.settings.max_limit, category)
     if not found:
         return Explanation("too short", f"The input is shorter than min_chars, {workspace.settings.min_chars}.")
-    deep = len(Suggester(served, 1).suggest(typed, DEEPEST_RANK, category)) == DEEPEST_RANK
+    deep = len(suggester_for(served, 1).suggest(typed, DEEPEST_RANK, category)) == DEEPEST_RANK
     message = (
         f"Over {DEEPEST_RANK:,} phrases come before it."
         if deep

@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Callable, Iterable
-from operator import attrgetter
 from pathlib import Path
 from typing import TextIO
 
@@ -17,8 +16,8 @@ from foretype.ingest.cells import from_list, from_number, from_text
 
 
 def export(workspace: Workspace, out: TextIO, format: str) -> int:
-    ranked = sorted(find_candidates(workspace).learnt.take_phrases(), key=attrgetter("weight"), reverse=True)
-    WRITERS[format](ranked, out)
+    ranked = find_candidates(workspace).ranked
+    WRITERS[format]((phrase for _, _, phrase in ranked), out)
     return len(ranked)
 
 

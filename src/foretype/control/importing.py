@@ -11,12 +11,11 @@ from typing import Any
 
 from foretype.chunks import in_chunks
 from foretype.control import snapshots
-from foretype.control.snapshots import Built
+from foretype.control.snapshots import Built, Order
 from foretype.control.workspace import Workspace
 from foretype.errors import ForetypeError
-from foretype.index import PhraseSet
 from foretype.ingest.columns import ROLES, ColumnNames
-from foretype.ingest.phrase_files import parts_given, read_phrases
+from foretype.ingest.phrase_files import ImportedPhrases, parts_given, read_phrases
 from foretype.ingest.products import read_products
 from foretype.ingest.report import FileReport
 from foretype.ingest.rows import Rows
@@ -133,7 +132,7 @@ def import_files(workspace: Workspace, paths: Sequence[Path], options: ImportOpt
             imports.switch_on(connection, collection, batch, kinds)
             used = sum(rows.report.used for rows in files)
             workspace.audit(connection, "import, replacing" if options.replace else "import", f"{names}: {used:,} rows")
-        return Imported([rows.report for rows in files], snapshots.build(workspace, f"import {names}"))
+        return Imported([rows.report for rows in files], snapshots.build(workspace, Order(f"import {names}")))
     except BaseException:
         with suppress(StoreError):  # the first error is the one to report
             imports.drop(store, collection, batch)
@@ -157,11 +156,11 @@ def undo_import(workspace: Workspace) -> tuple[imports.Import, Built]:
             f"There is no import to undo; only the last {imports.UNDOABLE} can be. "
             "`foretype snapshots` lists the versions that `foretype rollback VERSION` can serve."
         )
-    return undone, snapshots.build(workspace, f"undo {undone.files}")
+    return undone, snapshots.build(workspace, Order(f"undo {undone.files}"))
 
 
 def _stage_phrases(workspace: Workspace, batch: int, files: Sequence[Rows], options: ImportOptions) -> None:
-    merged, given = PhraseSet(), {part for rows in files for part in parts_given(rows)}
+    merged, given = ImportedPhrases(workspace.settings.data), {part for rows in files for part in parts_given(rows)}
     for rows in files:
         read_phrases(rows, merged)
         check_used(rows.report)

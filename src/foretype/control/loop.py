@@ -109,7 +109,7 @@ class ControlLoop:
             followed.builder, followed.base_file = None, ""
             return
         if followed.builder is None or followed.base_file != manifest.served.file:
-            base = workspace.repository.open(workspace.collection, manifest.served)
+            base = workspace.repository.open_base(workspace.collection, manifest.served)
             followed.builder = FreshBuilder(workspace, base, manifest.served.revision)
             followed.base_file = manifest.served.file
         followed.unpublished |= followed.builder.catch_up() or manifest.fresh != followed.published
@@ -161,4 +161,4 @@ def _build(settings: Settings, collection: str, term: int) -> None:
     processes.yield_to_keystrokes()
     processes.collect_garbage_seldom()
     with open_workspace(settings, create=True, term=term) as workspace:
-        snapshots.build(replace(workspace, collection=collection), "schedule", scheduled=True)
+        snapshots.build(replace(workspace, collection=collection), snapshots.Order("schedule", scheduled=True))

@@ -38,34 +38,36 @@ class Policy:
         self._workspace = workspace
         self._failure, self._failed_at = "", -float("inf")
 
-    def screen(
-        self, phrases: Mapping[str, Phrase], is_served: Callable[[str], bool], *, whole: bool = False
-    ) -> Screened:
-        """If the classifier fails, a phrase that `is_served` already stays. `whole` says that there are no others."""
-        workspace, name = self._workspace, _name(self._workspace.settings)
+    def screen(self, phrases: Mapping[str, Phrase], is_served: Callable[[str], bool]) -> Screened:
+        """If the classifier fails, a phrase that `is_served` already stays."""
+        workspace, name = self._workspace, classifier_name(self._workspace.settings)
+        if not name:
+            return Screened()
         with workspace.store.reading() as connection:
-            before = flags.held(connection, workspace.collection) if name or whole else {}
-            reasons = flags.cached(connection, name, phrases) if name else {}
-            decided = verdicts.read(connection, workspace.collection) if name else {}
-        screened = Screened()
-        if name:
-            unseen = {
-                each: phrase.text for each, phrase in phrases.items() if each not in reasons and not decided.get(each)
-            }
-            screened.failure = self._classify(name, unseen, reasons)
-            for each in phrases:
-                reason = (
-                    reasons[each] if each in reasons else None if decided.get(each) or is_served(each) else UNCLASSIFIED
-                )
-                if reason and not decided.get(each):
-                    screened.held[each] = reason
+            before, reasons = flags.held(connection, workspace.collection), flags.cached(connection, name, phrases)
+            decided = verdicts.read(connection, workspace.collection)
+        undecided = [each for each in phrases if not decided.get(each)]
+        unseen = {each: phrases[each].text for each in undecided if each not in reasons}
+        screened = Screened(failure=self._classify(name, unseen, reasons))
+        for each in undecided:
+            if reason := reasons[each] if each in reasons else None if is_served(each) else UNCLASSIFIED:
+                screened.held[each] = reason
         changed = {each: (phrases[each].text, reason) for each, reason in screened.held.items()}
         changed = {each: entry for each, entry in changed.items() if before.get(each) != entry}
-        released = [each for each in before if each not in screened.held and (whole or each in phrases)]
+        released = [each for each in before if each not in screened.held and each in phrases]
         if changed or released:
             with workspace.store.writing() as connection:
                 flags.hold(connection, workspace.collection, changed, released)
         return screened
+
+    def release_all_but(self, held: Mapping[str, str]) -> None:
+        """After a whole collection has been screened."""
+        store, collection = self._workspace.store, self._workspace.collection
+        with store.reading() as connection:
+            released = flags.held(connection, collection).keys() - held.keys()
+        if released:
+            with store.writing() as connection:
+                flags.hold(connection, collection, {}, released)
 
     def _classify(self, name: str, texts: dict[str, str], reasons: dict[str, str | None]) -> str | None:
         """Add to `reasons`, and return the fault that stopped it, if any."""
@@ -73,10 +75,7 @@ class Policy:
             return self._failure
         for some in in_chunks(self._workspace.progress.track(texts, "Classifying", len(texts)), BATCH):
             try:
-                answers = classifier(self._workspace.settings).flag([texts[each] for each in some])
-                found = {
-                    each: str(answer)[:200] if answer else None for each, answer in zip(some, answers, strict=True)
-                }
+                found = classify(self._workspace.settings, {each: texts[each] for each in some})
             except Exception as error:  # it is someone else's code
                 self._failure = str(error) if isinstance(error, ForetypeError) else f"{type(error).__name__}: {error}"
                 self._failed_at = time.monotonic()
@@ -88,15 +87,18 @@ class Policy:
         return None
 
 
-def _name(settings: Settings) -> str:
+def classifier_name(settings: Settings) -> str:
     """Under which verdicts are cached; empty if there is no classifier."""
     if settings.policy_class or not settings.policy_model:
         return settings.policy_class
     return f"{settings.policy_model} {settings.policy_threshold} {','.join(sorted(settings.policy_labels))}"
 
 
-def classifier(settings: Settings) -> Classifier:
-    return _load(settings.policy_class, settings.policy_model, settings.policy_labels, settings.policy_threshold)
+def classify(settings: Settings, texts: Mapping[str, str]) -> dict[str, str | None]:
+    """For each identity, the reason to hold it back, if any."""
+    classifier = _load(settings.policy_class, settings.policy_model, settings.policy_labels, settings.policy_threshold)
+    answers = classifier.flag(list(texts.values()))
+    return {name: str(answer)[:200] if answer else None for name, answer in zip(texts, answers, strict=True)}
 
 
 @lru_cache(maxsize=1)

@@ -6,27 +6,28 @@ from sqlalchemy import Connection
 
 from foretype.chunks import in_chunks
 from foretype.control.workspace import Workspace
-from foretype.learn.base import UNPROVEN_SECONDS, Learnt
+from foretype.learn.base import Learnt
+from foretype.learn.parts import UNPROVEN_SECONDS
 from foretype.learn.sources import Sources, find_sources
-from foretype.store import imports, revisions, searches, tidying
+from foretype.store import changes, imports, revisions, searches, tidying
+from foretype.times import DAY_SECONDS
 
 
-def after_build(workspace: Workspace, sources: Sources, learnt: Learnt) -> None:
+def after_build(workspace: Workspace, sources: Sources, learnt: Learnt, in_base: int) -> None:
+    """`in_base` is the revision of the base that is served, which is older than these sources if it is from Spark."""
     store, collection, now = workspace.store, workspace.collection, time.time()
-    stale = now - UNPROVEN_SECONDS
+    stale, seen, busy = now - UNPROVEN_SECONDS, sources.revision, set[str]()
     for some in in_chunks(learnt.expired):
-        with store.writing() as connection:
-            searches.expire(connection, collection, sources.searches, some, stale, sources.revision)
+        with store.writing() as connection:  # a phrase that has been searched for meanwhile may now be over the floor
+            busy.update(key for key, _, _ in changes.since(connection, collection, seen))
+            seen = revisions.current(connection, collection).latest
+            searches.expire(connection, sources.searches, [each for each in some if each[0] not in busy], stale)
     with store.writing() as connection:
         for import_id in sources.events + sources.browsers:
             if first_day := learnt.scale.clock.first_day(trusted=import_id in sources.events):
                 searches.expire_days(connection, import_id, first_day, stale)
-    more = True
-    while more:
-        with store.writing() as connection:
-            more = revisions.forget_changes(
-                connection, collection, sources.revision, now - workspace.settings.trend_seconds
-            )
+        changes.forget(connection, collection, in_base, in_base, now - workspace.settings.trend_seconds)
+        changes.forget(connection, collection, sources.revision, in_base, now - DAY_SECONDS)
     tidying.tidy(store, collection)
 
 

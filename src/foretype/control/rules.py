@@ -16,7 +16,7 @@ from foretype.ingest.tables.text import lines
 from foretype.publish.follower import open_served
 from foretype.rules.blocklist import Blocklist
 from foretype.rules.rule import EVERY_COLLECTION, Rule
-from foretype.store import revisions, rules
+from foretype.store import changes, revisions, rules
 from foretype.text import display, identity, key
 from foretype.times import EARLIEST, shown
 
@@ -129,12 +129,12 @@ def preview(workspace: Workspace, given: Sequence[Rule], count: int) -> Preview:
     served = open_served(workspace.repository, workspace.collection)
     if served is None:
         return Preview(0, [])
-    every = len(served.base) + len(served.fresh or ())
-    if served.fresh is None:
-        removed = served.base.suggest("", every, accept=is_removed)
-    else:
-        removed = served.fresh.suggest_over(served.base, "", every, None, is_removed, is_removed)
-    scores = {each.text: each.score for each in removed}
+    masked = served.masked_texts()
+    removed = [
+        *filter(is_removed, served.fresh or ()),
+        *(each for each in filter(is_removed, served.base) if each.text not in masked),
+    ]
+    scores = {each.text: each.score for each in sorted(removed, key=lambda each: -each.score)}
     for pin in existing:
         if pin.action == "pin" and after(name := identity(pin.text)) and not before(name):
             scores.setdefault(pin.text, 0)
@@ -152,8 +152,11 @@ def cautions(workspace: Workspace, changed: Sequence[Rule], *, removed: bool = F
         if rule.action in ("pin", "boost", "spell") and other:
             found.append(f"It is not shown while rule {other.id} stands: {describe(other)}.")
     needs_build = ("block" if removed else "allow", "boost", "spell")
-    if any(rule.action in needs_build for rule in changed) and workspace.repository.manifest(workspace.collection).held:
+    manifest = workspace.repository.manifest(workspace.collection)
+    if manifest.held and any(rule.action in needs_build for rule in changed):
         found.append("A rollback holds the snapshot that is served, so this may not show until `foretype build`.")
+    if manifest.is_from_spark and any(rule.action == needs_build[0] for rule in changed):
+        found.append(snapshots.WAITS_FOR_SPARK)
     return found
 
 
@@ -195,7 +198,7 @@ def _note(workspace: Workspace, connection: Connection, verb: str, changed: Sequ
         workspace.audit(connection, f"{verb} rules", f"{len(changed):,}: " + "; ".join(map(describe, changed[:100])))
     scored = [rule for rule in changed if rule.action in ("boost", "spell")]
     for name in _affected(workspace, scored):
-        revisions.mark_changed(connection, name, {(key(identity(rule.text)), identity(rule.text)) for rule in scored})
+        changes.mark(connection, name, {(key(identity(rule.text)), identity(rule.text)) for rule in scored})
 
 
 def _affected(workspace: Workspace, changed: Sequence[Rule]) -> list[str]:
@@ -223,6 +226,6 @@ def _publish(workspace: Workspace, changed: Sequence[Rule], *, loosened: bool) -
             raise UnreachableError(cause) from error
     for each in affected:
         if loosened:
-            snapshots.build(each, "rules")
+            snapshots.build(each, snapshots.Order("rules"))
         elif any(rule.action in ("boost", "spell") for rule in changed):
             freshness.refresh(each)

@@ -5,12 +5,12 @@ import time
 from foretype.control import catalogue, retention
 from foretype.control.workspace import Workspace
 from foretype.publish.manifest import Manifest
-from foretype.store import revisions
+from foretype.store import changes, revisions
 from foretype.times import DAY_SECONDS
 
 # A new base is built early once the fresh index, or the list of changes, has grown this large.
 MAX_FRESH_PHRASES = 50_000
-MAX_CHANGES = 500_000
+MAX_CHANGES = 3_000_000
 # A command that changed the store is building a base itself. We build one only if it seems to have been killed.
 COMMAND_GRACE_SECONDS = 600
 RETRY_SECONDS = 60
@@ -22,19 +22,22 @@ class Schedule:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._behind_since: float | None = None  # when the store was first seen to need a base
-        self._not_before, self._was_published = 0.0, False
+        self._not_before, self._next_forgetting, self._was_published = 0.0, 0.0, False
 
     def note_failure(self) -> None:
         self._not_before = time.monotonic() + RETRY_SECONDS
 
     def is_due(self, manifest: Manifest, *, thorough: bool) -> bool:
         """The reasons that are slow to find are looked for only if `thorough`."""
-        if time.monotonic() < self._not_before:
+        if time.monotonic() < (self._next_forgetting if manifest.is_from_spark else self._not_before):
             return False
         if not manifest.snapshots:  # either its first import is under way, or the repository has lost it
             return self._was_published
         self._was_published = True
         settings, collection, newest = self._workspace.settings, self._workspace.collection, manifest.snapshots[-1]
+        if newest.from_spark:  # only so that the store forgets what it should
+            self._next_forgetting = time.monotonic() + DAY_SECONDS
+            return True
         age = time.time() - newest.created
         if age < (DAY_SECONDS if manifest.held else settings.rebuild_seconds if manifest.withheld else 0):
             return False
@@ -54,5 +57,5 @@ class Schedule:
                 age >= settings.rebuild_seconds
                 or catalogue.is_outdated(connection, collection)
                 or (manifest.fresh is not None and manifest.fresh.phrases > MAX_FRESH_PHRASES)
-                or (thorough and revisions.count_changed(connection, collection, newest.revision) > MAX_CHANGES)
+                or (thorough and changes.count(connection, collection, newest.revision) > MAX_CHANGES)
             )

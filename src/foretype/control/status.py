@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from foretype.control import review
 from foretype.control.policy import UNCLASSIFIED
+from foretype.control.snapshots import WAITS_FOR_SPARK
 from foretype.control.workspace import Workspace
 from foretype.learn.sources import find_sources
 from foretype.publish.spool import Spool
@@ -71,6 +72,8 @@ def status(workspace: Workspace) -> Status:
         )
     if manifest.held:
         advice.append("A rollback holds this snapshot. Run `foretype build` to serve the latest.")
+    elif behind and manifest.is_from_spark:
+        advice.append(WAITS_FOR_SPARK)
     elif behind:
         advice.append("The store has changes that are not published. Run `foretype build`.")
     days = sorted({*trusted, *browsers} - {UNDATED})

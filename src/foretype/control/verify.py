@@ -21,6 +21,8 @@ def verify(workspace: Workspace) -> Iterator[Finding]:
     for snapshot in manifest.snapshots:
         try:
             workspace.repository.open(workspace.collection, snapshot)
+            for shard in snapshot.shards:
+                workspace.repository.open(workspace.collection, shard)
             yield Finding(True, f"Snapshot {snapshot.version} is whole.")
         except ForetypeError as error:
             advice = "Run `foretype build`." if snapshot == manifest.served else "It is not served, and can't be."
@@ -33,5 +35,7 @@ def verify(workspace: Workspace) -> Iterator[Finding]:
         yield Finding(False, f"{error} Run `foretype build`.")
     with workspace.store.reading() as connection:
         revision = revisions.current(connection, workspace.collection).base
-    if manifest.served is None or (manifest.served.revision < revision and not manifest.held):
+    if manifest.served is None or (
+        manifest.served.revision < revision and not (manifest.held or manifest.is_from_spark)
+    ):
         yield Finding(False, "The store has changes that are not published. Run `foretype build`.")

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from foretype.errors import ForetypeError
 from foretype.index import Index
+from foretype.index.sharded import ShardedIndex
 from foretype.progress import SILENT, Progress
 from foretype.publish.repository import Repository
 from foretype.rules.rule import EVERY_COLLECTION
@@ -35,12 +36,12 @@ class Workspace:
             stored = revisions.collection_names(connection)
         return sorted({*stored, *self.repository.collections()})
 
-    def base(self) -> Index:
+    def base(self) -> Index | ShardedIndex:
         """The one that is served."""
         snapshot = self.repository.manifest(self.collection).served
         if snapshot is None:
             raise ForetypeError(f"Nothing is published for collection {self.collection!r}. Run `foretype build`.")
-        return self.repository.open(self.collection, snapshot)
+        return self.repository.open_base(self.collection, snapshot)
 
 
 @contextmanager

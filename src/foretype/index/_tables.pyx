@@ -126,6 +126,9 @@ cdef class Tables:
         memcpy(&score, &bits, 8)
         return score
 
+    def read_variants(self):
+        return {get(&self.variants, at): get(&self.standards, at) for at in range(self.variants.length)}
+
     def read_notes(self):
         return PyBytes_FromStringAndSize(<const char*>self.notes.data, self.notes.length * self.notes.width >> 3)
 

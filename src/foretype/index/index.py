@@ -83,6 +83,11 @@ class Index:
         return [self._tables.category(scope + 1) for scope in range(self._tables.category_count())]
 
     @property
+    def variants(self) -> dict[int, int]:
+        """Letters that are indexed as another."""
+        return self._tables.read_variants()
+
+    @property
     def size(self) -> int:
         """Bytes in the file."""
         return len(self.file)
@@ -125,12 +130,13 @@ class Index:
         accept: Accept | None,
         accept_base: Accept | None,
         is_futile: Futile = None,
+        guess: bool = True,
     ) -> list[Suggestion]:
         """`suggest` from this index and the `base` that it was built over, as if they were one."""
         ours, theirs = self._take_search(), base._take_search()
         fresh = self._begin(ours, typed, limit, category, accept, None)
         found = base._begin(theirs, typed, limit, category, accept_base, self._tables)
-        if len(found) + len(fresh) < min(ENOUGH, limit):
+        if guess and len(found) + len(fresh) < min(ENOUGH, limit):
             futile = bool(not found and not fresh and is_futile and is_futile(typed))
             if theirs.has_letters:
                 base._rescue.fill(theirs, typed, found, briefly=bool(fresh) or futile)
@@ -140,10 +146,12 @@ class Index:
         base._idle.append(theirs)
         return _merged(found, fresh, limit) if fresh else found
 
-    def suggest_exactly(self, typed: str, limit: int) -> list[Suggestion]:
+    def suggest_exactly(
+        self, typed: str, limit: int, category: str | None = None, accept: Accept | None = None
+    ) -> list[Suggestion]:
         """`suggest` without the `infix` and `corrected` tiers."""
         search = self._take_search()
-        found = self._begin(search, typed, limit, None, None, None)
+        found = self._begin(search, typed, limit, category, accept, None)
         self._idle.append(search)
         return found
 

@@ -1,6 +1,6 @@
 """Phrases as callers give them, and the merging of spellings that have one identity."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import inf
 from typing import Any
 
@@ -10,6 +10,7 @@ from foretype.text import display, identity
 
 MAX_PHRASE_LENGTH = 1000
 MAX_CATEGORIES = 32  # each one indexes the phrase once more
+MAX_OWN_READINGS = 16  # of one phrase; any more are kept in the store, and not indexed
 MAX_DATA_BYTES = 4096  # as JSON; it travels in every reply
 SOURCES = ("phrases", "catalogue", "searches", "browsers")  # the most trusted of those that a phrase came from
 
@@ -63,6 +64,14 @@ class PhraseSet:
     def in_order(self) -> Iterable[tuple[str, Phrase]]:
         """Each identity and its phrase, by identity."""
         return ((name, self.by_identity[name]) for name in sorted(self.by_identity))
+
+    def spellings(self) -> Iterator[tuple[str, Phrase]]:
+        """By identity, phrases that would make this set again: the one that is shown, and any other spelling."""
+        for name, phrase in self.in_order():
+            weights = self._spellings.get(name)
+            yield name, msgspec.structs.replace(phrase, weight=weights[phrase.text]) if weights else phrase
+            if weights:
+                yield from ((name, Phrase(*other)) for other in weights.items() if other[0] != phrase.text)
 
     def _merge(self, name: str, earlier: Phrase, later: Phrase) -> Phrase:
         spellings = self._spellings.get(name) or {earlier.text: earlier.weight}

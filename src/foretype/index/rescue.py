@@ -9,6 +9,7 @@ from foretype.index._search import Search
 from foretype.text import keyboards, telex
 
 ENOUGH = 3  # exact suggestions; with this many, guesses would do more harm than good
+FIRST_RESCUE_TIER = 6  # INFIX, in _hits.pxd
 EDITS_FROM = (4, 8, 16)  # typed characters that earn one, two and three typos
 
 # Nodes of the trie that one round of typos may visit. An empty list is worth a long search. One that has something in

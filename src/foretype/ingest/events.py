@@ -5,19 +5,19 @@ import time
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from sqlalchemy import Connection, delete, select
 
 from foretype.files import locked, sync_folder
-from foretype.publish.events import Event
+from foretype.publish.events import Event, EventType
 from foretype.publish.spool import Spool
-from foretype.store import Store, imports, revisions, searches, traffic
+from foretype.store import Store, changes, imports, searches, traffic
 from foretype.store.bulk import insert_rows
 from foretype.store.schema import stored_spool_files
 from foretype.store.searches import SearchRow
-from foretype.store.sketches import Tag, entry
+from foretype.store.sketches import ENTRY, Tag, entry
 from foretype.text import identity, key
 from foretype.times import day_of
 
@@ -27,13 +27,6 @@ FILES_A_TRANSACTION = 500
 _EXTRA_TAGS = {"select": Tag.SELECTED, "purchase": Tag.PURCHASED}
 
 log = logging.getLogger("foretype")
-
-
-@dataclass
-class _Gathered:
-    spellings: Counter[str] = field(default_factory=Counter)
-    entries: list[int] = field(default_factory=list)
-    recent: list[int] = field(default_factory=list)
 
 
 def drain(store: Store, spool: Spool) -> int:
@@ -78,7 +71,9 @@ def store_events(connection: Connection, events: Sequence[Event]) -> None:
         import_id = imports.live_id(connection, collection, "events" if trusted else "browsers")
         rows = _rows(some, now)
         searches.absorb(connection, import_id, rows)
-        revisions.mark_changed(connection, collection, {(row.key, row.identity) for row in rows})
+        changes.mark_searched(
+            connection, collection, [(row[0], row[1], len(row.sketch) // ENTRY.itemsize) for row in rows]
+        )
         senders: defaultdict[int, list[int]] = defaultdict(list)
         for event in some:
             senders[day_of(event.time)].append(event.who)
@@ -91,35 +86,28 @@ def store_events(connection: Connection, events: Sequence[Event]) -> None:
 
 
 def _rows(events: Sequence[Event], now: float) -> list[SearchRow]:
-    gathered: defaultdict[tuple[str, int], _Gathered] = defaultdict(_Gathered)
+    gathered: defaultdict[tuple[str, int], list[Event]] = defaultdict(list)
     for event in events:
-        day = day_of(event.time)
-        phrase = gathered[identity(event.text), day]
-        phrase.spellings[event.text] += 1
-        phrase.entries += [entry(day, tag, event.who) for tag in _tags(event)]
-        if event.named and event.time > now - traffic.RECENT_SECONDS:
-            phrase.recent.append(searches.recent_entry(event.time, event.who))
-    return sorted(
-        SearchRow(
-            key(name),
-            name,
-            day,
-            *phrase.spellings.most_common(1)[0],
-            array("Q", phrase.entries).tobytes(),
-            array("Q", phrase.recent).tobytes(),
-            now,
-        )
-        for (name, day), phrase in gathered.items()
-    )
+        gathered[identity(event.text), day_of(event.time)].append(event)
+    rows, recent_from = [], now - traffic.RECENT_SECONDS
+    for (name, day), some in gathered.items():
+        entries, recent = array("Q"), array("Q")
+        for event in some:
+            for tag in _tags(event.trusted, event.named, event.found, event.type):
+                entries.append(entry(day, tag, event.who))
+            if event.named and event.time > recent_from:
+                recent.append(searches.recent_entry(event.time, event.who))
+        spelling = Counter(event.text for event in some).most_common(1)[0] if some[1:] else (some[0].text, 1)
+        rows.append(SearchRow(key(name), name, day, *spelling, entries.tobytes(), recent.tobytes(), now))
+    return sorted(rows)
 
 
-def _tags(event: Event) -> list[Tag]:
-    if not event.trusted:
-        selected, missed = event.type != "search", event.found is False
-        return [Tag.VISITOR, *[Tag.VISITOR_SELECTED] * selected, *[Tag.VISITOR_MISSED] * missed]
-    tags = [Tag.PERSON if event.named else Tag.STRANGER]
-    if event.found is not None:
-        tags.append(Tag.FOUND if event.found else Tag.MISSED)
-    if event.type in _EXTRA_TAGS:
-        tags.append(_EXTRA_TAGS[event.type])
-    return tags
+@cache
+def _tags(trusted: bool, named: bool, found: bool | None, type: EventType) -> list[int]:
+    if not trusted:
+        tags = [Tag.VISITOR, *[Tag.VISITOR_SELECTED] * (type != "search"), *[Tag.VISITOR_MISSED] * (found is False)]
+    else:
+        tags = [Tag.PERSON if named else Tag.STRANGER]
+        tags += [] if found is None else [Tag.FOUND if found else Tag.MISSED]
+        tags += [_EXTRA_TAGS[type]] if type in _EXTRA_TAGS else []
+    return list(map(int, tags))

@@ -1,7 +1,12 @@
 """Rows of a table as phrases."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
 
+from foretype import spill
+from foretype.errors import ForetypeError
 from foretype.index import Phrase, PhraseSet
 from foretype.index.phrases import UnusablePhraseError
 from foretype.ingest.cells import to_list, to_text
@@ -12,11 +17,46 @@ from foretype.text import key
 _PART_OF_ROLE = {"readings": "readings", "category": "categories", "url": "data", "image": "data"}
 
 
+class ImportedPhrases:
+    """A `PhraseSet` that moves to disk when it grows large."""
+
+    def __init__(self, folder: Path) -> None:
+        self._held = PhraseSet()
+        self._spilt = spill.Spill[tuple[str, int, Phrase]](folder, lambda _: None)  # each run is in order already
+
+    def __len__(self) -> int:
+        """At most."""
+        return len(self._held) + len(self._spilt)
+
+    def add(self, phrase: Phrase) -> None:
+        self._held.add(phrase)
+        if len(self._held.by_identity) >= spill.HELD:
+            self._spill()
+
+    def in_order(self) -> Iterator[tuple[str, Phrase]]:
+        if not self._spilt:
+            yield from self._held.in_order()
+            return
+        self._spill()
+        for name, same in groupby(self._spilt.take(), itemgetter(0)):
+            phrases = [phrase for _, _, phrase in same]
+            try:
+                yield name, PhraseSet(phrases).by_identity[name] if phrases[1:] else phrases[0]
+            except UnusablePhraseError as error:
+                raise ForetypeError(f"{error} Nothing was imported.") from None
+
+    def _spill(self) -> None:
+        numbered = enumerate(self._held.spellings(), len(self._spilt))
+        self._spilt.extend((name, number, phrase) for number, (name, phrase) in numbered)
+        self._spilt.flush()
+        self._held = PhraseSet()
+
+
 def parts_given(rows: Rows) -> set[str]:
     return {part for role, part in _PART_OF_ROLE.items() if role in rows.columns}
 
 
-def read_phrases(rows: Rows, into: PhraseSet) -> None:
+def read_phrases(rows: Rows, into: ImportedPhrases) -> None:
     report, has_parts = rows.report, bool(parts_given(rows))
     for number, text, weight, cells in rows.weighed("weight"):
         if not text[:1].isalnum() and not key(text):

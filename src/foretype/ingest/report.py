@@ -26,6 +26,7 @@ class FileReport:
 
     def reasons(self) -> list[str]:
         return [
-            f"{count:,} because {reason} ({'first at ' if count > 1 else ''}{self.unit} {self.first_skipped[reason]:,})"
+            f"{count:,} because {reason}"
+            + (f" ({'first at ' * (count > 1)}{self.unit} {row:,})" if (row := self.first_skipped.get(reason)) else "")
             for reason, count in self.skipped.most_common()
         ]

@@ -1,76 +1,76 @@
 """Every phrase of a collection, scored: what a base is built from."""
 
-import time
+import heapq
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain
+from operator import itemgetter
 
 from foretype.index import Phrase
-from foretype.learn.clock import Clock
-from foretype.learn.demand import measure
-from foretype.learn.scoring import AccentRestorer, Judge, Scale, Searched, Standing, set_scale
+from foretype.learn.parts import IMPORTED, LISTED, PART_SIZE, SEARCHED, Fact, Learner, Part
+from foretype.learn.scoring import Scale, Searched, Standing, set_scale
 from foretype.learn.sources import Sources
 from foretype.learn.vouching import vouched
 from foretype.progress import SILENT, Progress
 from foretype.settings import Settings
+from foretype.spill import Spill
 from foretype.store import phrases, products, searches
 from foretype.store.searches import SearchRow
-from foretype.times import DAY_SECONDS
-
-UNPROVEN_SECONDS = 30 * DAY_SECONDS  # after which a search that is still under the floor is deleted
+from foretype.text import key
 
 
 @dataclass
 class Learnt:
     scale: Scale
-    phrases: dict[str, Phrase]  # by identity, in order
-    held_back: Counter[Standing] = field(default_factory=Counter)
-    expired: list[tuple[str, str]] = field(default_factory=list)  # key and identity
-
-    def take_phrases(self) -> Iterator[Phrase]:
-        """Yield them, and let go of them, so that a build can free their memory when it is done with them."""
-        phrases, self.phrases = self.phrases, {}
-        yield from phrases.values()
+    phrases: Iterator[dict[str, Phrase]]  # by identity, a part at a time. They can be read once.
+    held_back: Counter[Standing]
+    expired: Spill[tuple[str, str]]  # key and identity
 
 
 def learn_collection(sources: Sources, settings: Settings, progress: Progress = SILENT) -> Learnt:
     connection = sources.connection
-    judge = Judge(
-        settings,
-        dict(progress.track(phrases.read(connection, sources.phrases), "Loading phrases")),
-        dict(progress.track(phrases.read(connection, sources.catalogue), "Loading the catalogue")),
-        *sources.decisions(),
-    )
-    rows = progress.track(searches.read(connection, sources.searches), "Scoring searches") if sources.searches else ()
+    facts: Iterable[Fact] = owner_facts(sources)
+    if sources.searches:
+        by_key = Spill[Fact](settings.data, lambda some: some.sort(key=itemgetter(0, 1, 2)))
+        by_key.extend((key(fact[2]), *fact[1:]) for fact in progress.track(facts, "Loading phrases"))
+        facts = heapq.merge(by_key.take(), search_facts(searches.read(connection, sources.searches)), key=itemgetter(0))
     titles = (title for _ in sources.products[:1] for title in products.titles(connection, sources.products))
-    return learn(judge, rows, sources.clock(settings), sources.language, titles)
+    learner = Learner(settings, sources.decisions(), sources.clock(settings), sources.language)
+    return learn(learner, progress.track(facts, "Scoring"), titles)
 
 
-def learn(judge: Judge, rows: Iterable[SearchRow], clock: Clock, language: str | None, titles: Iterable[str]) -> Learnt:
-    shown: dict[str, Searched] = {}
+def owner_facts(sources: Sources) -> Iterator[Fact]:
+    """The imported phrases and the catalogue's, with the identity for a key: it will do where there are no searches."""
+
+    def read(kind: int, import_ids: list[int]) -> Iterator[Fact]:
+        return ((name, kind, name, phrase) for name, phrase in phrases.read(sources.connection, import_ids))
+
+    return iter(heapq.merge(read(IMPORTED, sources.phrases), read(LISTED, sources.catalogue), key=itemgetter(0)))
+
+
+def search_facts(rows: Iterable[SearchRow]) -> Iterator[Fact]:
+    return ((row.key, SEARCHED, row.identity, row) for row in rows)
+
+
+def learn(learner: Learner, facts: Iterable[Fact], titles: Iterable[str]) -> Learnt:
+    folder = learner.settings.data
+    parts, expired = Spill[Part](folder, weight=PART_SIZE), Spill[tuple[str, str]](folder)
     waiting: dict[str, Searched] = {}
     held_back: Counter[Standing] = Counter()
-    expired: list[tuple[str, str]] = []
-    stale = time.time() - UNPROVEN_SECONDS
-    for demand in measure(rows, clock, AccentRestorer(judge) if language == "vi" and rows else None):
-        standing = judge.standing(demand)
-        if standing is Standing.SHOWN or (standing is Standing.WAITING and not demand.fruitless_to_visitors):
-            text = "" if judge.vouches_for(demand.identity) else demand.spelling()
-            searched = Searched(text, demand.score, judge.is_trusted(demand))
-            (shown if standing is Standing.SHOWN else waiting)[demand.identity] = searched
-        else:
-            held_back[standing] += 1
-        if standing is Standing.UNDER_FLOOR or not demand.score:
-            expired += {(row.key, row.identity) for row in demand.rows if row.arrived < stale}
+    tops = [(0.0, 0.0)]
+    for part in learner.weigh(facts):
+        tops.append(part.tops())
+        waiting |= part.waiting
+        held_back += part.held_back
+        expired.extend(part.expired)
+        part.waiting, part.expired = {}, []
+        parts.extend([part])
 
-    trusted = chain(judge.imported, judge.catalogue, (name for name, each in shown.items() if each.trusted), titles)
-    shown |= {identity: waiting.pop(identity) for identity in vouched(waiting, trusted)}
-    held_back[Standing.WAITING] += len(waiting)
+    def trusted() -> Iterator[str]:
+        yield from chain(chain.from_iterable(part.trusted() for part in parts), titles)
 
-    top_weight = max((phrase.weight for phrase in judge.imported.values()), default=0)
-    scale = set_scale(clock, top_weight, max((each.score for each in shown.values()), default=0))
-    adjusted = judge.imported.keys() & {*judge.boosts, *judge.spellings}
-    changed = {name: judge.phrase(name, scale, shown.get(name)) for name in chain(judge.catalogue, shown, adjusted)}
-    identities = sorted(chain(judge.imported, changed.keys() - judge.imported.keys()))
-    return Learnt(scale, {name: changed.get(name) or judge.imported[name] for name in identities}, +held_back, expired)
+    late = Part(shown={name: waiting[name] for name in vouched(waiting, trusted())})
+    held_back[Standing.WAITING] += len(waiting) - len(late.shown)
+    scale = set_scale(learner.clock, *map(max, zip(*tops, late.tops(), strict=True)))
+    return Learnt(scale, (learner.score(part, scale) for part in chain(parts.take(), [late])), +held_back, expired)

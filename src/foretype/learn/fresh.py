@@ -1,5 +1,6 @@
 """A few phrases scored again, as their base would have scored them now, and with their trends."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
@@ -7,7 +8,8 @@ from itertools import chain
 import msgspec
 
 from foretype.chunks import in_chunks
-from foretype.index import Index, Phrase
+from foretype.index import Index, Phrase, Suggestion
+from foretype.index.sharded import ShardedIndex
 from foretype.learn.demand import Demand, measure
 from foretype.learn.scoring import AccentRestorer, Judge, Scale, Searched, Standing
 from foretype.learn.sources import Sources
@@ -19,6 +21,7 @@ from foretype.text import key as key_of
 
 MAX_TITLES_READ = 100_000  # to vouch for a phrase at once; in a larger catalogue it waits for the next base
 _VOUCHERS_TRIED = 30
+_BETWEEN_DIGITS = re.compile(r"(?<=\d)(\W) (?=\d)")
 
 
 @dataclass
@@ -27,7 +30,7 @@ class Outcome:
 
     key: str
     phrase: Phrase | None = None  # None if it is not shown
-    in_base: int | None = None  # its position there
+    in_base: Suggestion | None = None
     standing: Standing | None = None  # None if nothing is known of it
     demand: Demand | None = None
     searched: Searched | None = None
@@ -46,7 +49,7 @@ class Outcome:
 class Rescorer:
     sources: Sources
     settings: Settings
-    base: Index
+    base: Index | ShardedIndex
     scale: Scale = field(init=False)
 
     def __post_init__(self) -> None:
@@ -80,16 +83,16 @@ class Rescorer:
         for row in rows:
             outcomes.setdefault(row.identity, Outcome(row.key))
         for key in keys:
-            for found in self.base.same_key(key):
+            for found in self.base.same_key(_as_typed(key)):
                 if key_of(name := identity_of(found.text)) == key:
-                    outcomes.setdefault(name, Outcome(key)).in_base = found.phrase
+                    outcomes.setdefault(name, Outcome(key)).in_base = found
         imported, catalogue = (
             {name: phrase for some in in_chunks(outcomes) for name, phrase in phrases.read(connection, ids, some)}
             for ids in (sources.phrases, sources.catalogue)
         )
         judge = Judge(self.settings, imported, catalogue, *self._decisions)
 
-        for demand in measure(rows, self.scale.clock, AccentRestorer(judge) if sources.language == "vi" else None):
+        for demand in measure(rows, self.scale.clock, AccentRestorer(judge) if self.base.language == "vi" else None):
             outcome = outcomes[demand.identity]
             outcome.demand, outcome.standing = demand, judge.standing(demand)
             if outcome.standing in (Standing.SHOWN, Standing.WAITING):
@@ -97,9 +100,21 @@ class Rescorer:
                 boost = self._trends.boost(demand, outcome.people_now)
                 outcome.searched = Searched(demand.spelling(), demand.score, judge.is_trusted(demand), boost)
         for name, outcome in outcomes.items():
+            if self.scale.from_logs and outcome.in_base is not None:
+                self._keep_logged(name, outcome, outcome.in_base, judge)
             if outcome.standing is Standing.SHOWN or judge.vouches_for(name):
                 outcome.show(name, judge, self.scale)
         return judge
+
+    def _keep_logged(self, name: str, outcome: Outcome, built: Suggestion, judge: Judge) -> None:
+        """Events and logs may overlap, so the greater of their two scores counts, and never the sum."""
+        unproven = outcome.standing in (None, Standing.UNDER_FLOOR, Standing.WAITING)
+        if built.source == "searches" and unproven and judge.verdicts.get(name) is not False:
+            outcome.standing = Standing.SHOWN
+        prior = sum(value for part, value in judge.parts(name, self.scale, None).items() if part != "boost")
+        logged = (built.score / (self.scale.boosts.get(name) or 1) - prior) / self.scale.unit
+        searched = outcome.searched or Searched("", 0, True)
+        outcome.searched = Searched(built.text, max(logged, searched.score), True, searched.boost)
 
     def _vouched(self, waiting: Collection[str], outcomes: dict[str, Outcome]) -> set[str]:
         gone = {name for name, each in outcomes.items() if each.phrase is None}
@@ -121,3 +136,8 @@ class Rescorer:
             name for name, each in outcomes.items() if each.phrase and (not each.searched or each.searched.trusted)
         )
         return vouched(waiting, chain(from_base(), fresh, from_titles()))
+
+
+def _as_typed(key: str) -> str:
+    """The key of 1/2 has a space after the slash, where a word starts. Typed so, it would lose the slash."""
+    return _BETWEEN_DIGITS.sub(lambda found: found[0] if key_of(found[1]) else found[1], key)

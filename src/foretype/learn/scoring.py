@@ -25,6 +25,9 @@ CATALOGUE_SHARE = 0.15  # of that, for a catalogue phrase with very many product
 CATALOGUE_HALF_AT = 200  # the weight of one that gets half as much
 
 
+Decisions = tuple[dict[str, bool], dict[str, float], dict[str, str]]  # verdicts, boosts and spellings, by identity
+
+
 class Standing(StrEnum):
     SHOWN = "shown"
     UNDER_FLOOR = "under the floor"
@@ -41,6 +44,8 @@ class Scale(msgspec.Struct, frozen=True):
     clock: Clock
     unit: float  # the score of one new searcher
     top_prior: float  # in searchers
+    from_logs: bool = False  # that the store lacks, so that the base's own scores are all that is known of them
+    boosts: dict[str, float] = {}  # that are in those scores
 
 
 def set_scale(clock: Clock, top_weight: float, top_demand: float) -> Scale:

@@ -7,6 +7,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from foretype.learn.clock import Clock, set_clock
+from foretype.learn.scoring import Decisions
 from foretype.learn.trends import Trends
 from foretype.settings import Settings
 from foretype.store import imports, products, revisions, rules, traffic, verdicts
@@ -35,8 +36,7 @@ class Sources:
     def searches(self) -> list[int]:
         return self.logs + self.events + self.browsers
 
-    def decisions(self) -> tuple[dict[str, bool], dict[str, float], dict[str, str]]:
-        """The owner's verdicts, boosts and spellings, each by identity."""
+    def decisions(self) -> Decisions:
         given = rules.read(self.connection, self.collection, "boost", "spell")
         return (
             verdicts.read(self.connection, self.collection),

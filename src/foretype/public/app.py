@@ -10,7 +10,7 @@ from time import perf_counter_ns
 from granian.rsgi import HTTPProtocol, Scope
 from msgspec.json import encode
 
-from foretype.public import pages
+from foretype.public import pages, shard_route
 from foretype.public._query import parse_query
 from foretype.public.cache import ReplyCache
 from foretype.public.errors import RequestError
@@ -18,10 +18,11 @@ from foretype.public.events import Events
 from foretype.public.options import Options
 from foretype.publish.access import bearer, key_hash
 from foretype.publish.counters import CounterFiles, Counters
+from foretype.publish.repository import Repository
 from foretype.suggest import replies
 from foretype.suggest.listed import Listed
-from foretype.suggest.sources import Asker, MappedSource, Source
-from foretype.suggest.suggester import Suggester
+from foretype.suggest.shard_holder import ShardHolder
+from foretype.suggest.sources import Asker, Local, MappedSource, Source
 
 POLL_SECONDS = 0.25  # how late a worker can be to see a new manifest
 DEFAULT_LIMIT = 10
@@ -30,7 +31,7 @@ Headers = list[tuple[str, str]]
 Render = Callable[[str, Sequence[Listed]], bytes]
 
 _EVENTS = "/api/v1/events"
-_OTHER_PATHS = ("/healthz", "/readyz", "/opensearch.xml", "/metrics", _EVENTS)
+_OTHER_PATHS = ("/healthz", "/readyz", "/opensearch.xml", "/metrics", "/shard", _EVENTS)
 _JSON = "application/json"
 _AGES = [("access-control-expose-headers", "age, date")]  # so that the widget can tell how old a reply is
 _NO_STORE = ("cache-control", "no-store")
@@ -45,7 +46,7 @@ log = logging.getLogger("foretype")
 class View:
     """All that replies are made from. A swap replaces it whole, so a reply can't be cached under the wrong snapshot."""
 
-    suggesters: Mapping[str, Suggester | Asker]
+    suggesters: Mapping[str, Local | Asker]
     cache: ReplyCache | None
 
 
@@ -73,15 +74,19 @@ class PublicApp:
                 ("/opensearch", replies.opensearch, "application/x-suggestions+json"),
             )
         }
-        self._source = _source(options)
+        repository = options.repository.for_readers().open()
+        self._holder = None if options.shard is None else ShardHolder(repository, options.shard)
+        self._source = _source(options, repository, self._holder)
         self._events = Events(options)
         self._counters, self._counter_files = Counters(), CounterFiles(options.data)
         self._view = View({}, None)
         self._stopping = threading.Event()
 
     def __rsgi_init__(self, loop: object) -> None:
-        self._catch_up()
-        threading.Thread(target=self._follow, name="follower", daemon=True).start()
+        # Apart, since the readers' wait for every shard must not keep this one from opening its own.
+        for step in (self._holder.poll, self._catch_up) if self._holder else (self._catch_up,):
+            step()
+            threading.Thread(target=self._follow, args=(step,), name="follower", daemon=True).start()
 
     def __rsgi_del__(self, loop: object) -> None:
         self._stopping.set()
@@ -130,7 +135,7 @@ class PublicApp:
             suggester = view.suggesters[self._collection(view, fields)]
         given = fields.get("limit") or fields.get("k")
         limit = self._limit(given) if given else self._default_limit
-        if isinstance(suggester, Suggester):
+        if isinstance(suggester, Local):
             found, whole = suggester.suggest(typed, limit, fields.get("category")), not suggester.was_cut_short
         else:
             found, whole = await suggester.ask(typed, limit, fields.get("category"), render is replies.detailed)
@@ -163,6 +168,12 @@ class PublicApp:
             collection = self._collection(self._view, _fields(scope.query_string))
             status, body = await self._events.receive(scope, protocol, collection, self._source.access)
             return status, self._uncached(_JSON), body
+        if path == "/shard":
+            return (
+                200,
+                self._uncached(shard_route.MEDIA_TYPE),
+                shard_route.answer(self._holder, _fields(scope.query_string)),
+            )
         if path == "/healthz":
             return 200, self._uncached(_JSON), b'{"status":"ok"}'
         if path == "/metrics":
@@ -174,6 +185,8 @@ class PublicApp:
         if path == "/readyz":
             if fields.get("collection") or not self._view.suggesters:
                 self._collection(self._view, fields)
+            if self._holder and not self._holder.is_ready:
+                raise RequestError(503, "This reader has yet to open its shard.")
             return 200, self._uncached(_JSON), b'{"status":"ready"}'
         address = self._options.public_url or f"{scope.scheme}://{scope.headers.get('host') or scope.server}"
         description = pages.opensearch(address, self._collection(self._view, fields), self._options.search_url)
@@ -194,11 +207,10 @@ class PublicApp:
     def _uncached(self, media_type: str) -> Headers:
         return [("content-type", media_type), _NO_STORE, _NO_SNIFFING, *self._cors]
 
-    def _follow(self) -> None:
+    def _follow(self, step: Callable[[], None]) -> None:
         while not self._stopping.wait(POLL_SECONDS):
             try:
-                self._catch_up()
-                self._counter_files.save(self._counters)
+                step()
             except Exception:  # whatever it was, a worker that stops following would serve stale lists for ever
                 log.exception("Could not read the repository.")
 
@@ -206,14 +218,15 @@ class PublicApp:
         suggesters, cache_mb = self._source.poll(), self._options.reply_cache_mb
         if suggesters != self._view.suggesters:
             self._view = View(suggesters, ReplyCache(cache_mb << 20) if cache_mb else None)
+        self._counter_files.save(self._counters)
 
 
-def _source(options: Options) -> Source:
+def _source(options: Options, repository: Repository, holder: ShardHolder | None) -> Source:
     if options.index:
         from foretype.suggest.redis_source import RedisSource
 
         return RedisSource(options.index, options.min_chars)
-    return MappedSource(options.repository.for_readers().open(), options.min_chars)
+    return MappedSource(repository, options.min_chars, options.shard_url, holder)
 
 
 def _methods(path: str) -> tuple[str, ...]:

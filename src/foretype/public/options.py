@@ -21,6 +21,8 @@ class Options:
     trusted_proxies: tuple[str, ...]
     browser_events_a_minute: int
     index: str
+    shard: int | None
+    shard_url: str
     repository: Location
     kafka: Kafka | None
     takes_events: bool  # not if they would be left in a spool that no control node reads

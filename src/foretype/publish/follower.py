@@ -2,16 +2,25 @@
 
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+import msgspec
 
 from foretype.errors import ForetypeError
 from foretype.index import Index
+from foretype.index.sharded import ShardedIndex
 from foretype.publish.access import Access
 from foretype.publish.manifest import Fresh, Manifest, Rules, Snapshot
 from foretype.publish.repository import Repository
 from foretype.rules.rule import RuleSet
 
 RETRY_SECONDS = 10  # between tries at a file that failed: each reads all of it
+ROLLOUT_SECONDS = 900  # for which a reader keeps to its old snapshot while some shard lacks the new
+
+_Entry = TypeVar("_Entry", Snapshot, Fresh)
+_Opened = TypeVar("_Opened")
 
 log = logging.getLogger("foretype")
 
@@ -19,11 +28,23 @@ log = logging.getLogger("foretype")
 @dataclass(frozen=True)
 class Served:
     snapshot: Snapshot
-    base: Index
+    base: Index | ShardedIndex
     fresh_entry: Fresh | None = None
     fresh: Index | None = None
     rules_entry: Rules | None = None
     rules: RuleSet = field(default_factory=RuleSet, compare=False)
+
+    def masked_in_shards(self) -> set[str]:
+        """The texts of the shards' phrases that the fresh index replaces or removes."""
+        notes = b"" if self.fresh is None else self.fresh.notes
+        return msgspec.msgpack.decode(notes, type=set[str]) if notes else set()
+
+    def masked_texts(self) -> set[str]:
+        """Those, and the rest of the base's."""
+        head = self.base if isinstance(self.base, Index) else self.base.head
+        return self.masked_in_shards().union(
+            each.text for each in ([] if self.fresh is None else self.fresh.masked(head))
+        )
 
 
 def open_served(repository: Repository, collection: str) -> Served | None:
@@ -32,12 +53,14 @@ def open_served(repository: Repository, collection: str) -> Served | None:
     if manifest.served is None:
         return None
     fresh = repository.open(collection, manifest.fresh) if manifest.fresh else None
-    base, rules = repository.open(collection, manifest.served), repository.open_rules(collection, manifest.rules)
+    base, rules = repository.open_base(collection, manifest.served), repository.open_rules(collection, manifest.rules)
     return Served(manifest.served, base, manifest.fresh, fresh, manifest.rules, rules)
 
 
 class Follower:
-    def __init__(self, repository: Repository) -> None:
+    def __init__(self, repository: Repository, shards_have: Callable[[Snapshot], bool] | None = None) -> None:
+        """It maps every shard, unless it is told how to ask whether other machines have them."""
+        self._shards_have, self._waiting_since = shards_have, dict[str, float]()
         self.served: dict[str, Served] = {}
         self.access = Access()
         self._repository = repository
@@ -74,25 +97,53 @@ class Follower:
         same_base = current if current and current.snapshot == wanted else None
         if same_base and same_base.fresh_entry == manifest.fresh:
             return current
-        fresh = self._open(collection, manifest.fresh) if manifest.fresh else None
+        # A reader that has just started has no old snapshot to keep, so it looks for the one it would have had.
+        earlier = [] if current else [each for each in reversed(manifest.snapshots) if each.version < wanted.version]
+        if not same_base and self._must_wait(collection, wanted):
+            if current:
+                return current
+            if earlier and self._can_answer(earlier[0]) and (base := self._open_base(collection, earlier[0])):
+                return Served(earlier[0], base)
+        self._waiting_since.pop(collection, None)
+        fresh = self._opened(collection, manifest.fresh, self._repository.open) if manifest.fresh else None
         if same_base and manifest.fresh and fresh is None:
             return current
-        base = same_base.base if same_base else self._open(collection, wanted)
+        base = same_base.base if same_base else self._open_base(collection, wanted)
         if base is not None:
             return Served(wanted, base, None if fresh is None else manifest.fresh, fresh)
-        # A reader that has just started has no old snapshot to keep, so it looks for the one it would have had.
-        for earlier in () if current else reversed(manifest.snapshots):
-            if earlier.version < wanted.version and (base := self._open(collection, earlier)) is not None:
-                return Served(earlier, base)
+        for snapshot in earlier:
+            if (base := self._open_base(collection, snapshot)) is not None:
+                return Served(snapshot, base)
         return current
 
-    def _open(self, collection: str, entry: Snapshot | Fresh) -> Index | None:
+    def _must_wait(self, collection: str, wanted: Snapshot) -> bool:
+        if self._can_answer(wanted):
+            return False
+        waited = time.monotonic() - self._waiting_since.setdefault(collection, time.monotonic())
+        if waited > RETRY_SECONDS:
+            self._complain(collection, f"Not all {len(wanted.shards)} shards of snapshot {wanted.version} answer yet.")
+        return waited < ROLLOUT_SECONDS
+
+    def _can_answer(self, snapshot: Snapshot) -> bool:
+        return not (snapshot.shards and self._shards_have) or self._shards_have(snapshot)
+
+    def _open_base(self, collection: str, snapshot: Snapshot) -> Index | ShardedIndex | None:
+        def whole(collection: str, snapshot: Snapshot) -> Index | ShardedIndex:
+            base = self._repository.open_base(collection, snapshot)
+            if isinstance(base, ShardedIndex) and not self._shards_have:
+                for number in range(len(snapshot.shards)):
+                    base.shard(number)
+            return base
+
+        return self._opened(collection, snapshot, whole)
+
+    def _opened(self, collection: str, entry: _Entry, open_it: Callable[[str, _Entry], _Opened]) -> _Opened | None:
         now = time.monotonic()
         self._failed_at = {file: at for file, at in self._failed_at.items() if now - at < RETRY_SECONDS}
         if entry.file in self._failed_at:
             return None
         try:
-            return self._repository.open(collection, entry)
+            return open_it(collection, entry)
         except (ForetypeError, OSError) as error:
             self._failed_at[entry.file] = now
             self._complain(collection, f"{error} Run `foretype build` to replace it.")

@@ -4,23 +4,39 @@ import msgspec
 
 from foretype.errors import ForetypeError
 
-FORMAT = 1
+# A manifest says 2 only while it names a snapshot that a reader of format 1 would get wrong: sharded, or from Spark.
+FORMAT = 2
 
 
 class DamagedManifestError(ForetypeError):
     pass
 
 
-class Snapshot(msgspec.Struct, frozen=True):
-    version: int
+class Shard(msgspec.Struct, frozen=True):
     file: str
     size: int
+    checksum: int
+    phrases: int
+    start: str  # the first route key of its range
+
+
+class Snapshot(msgspec.Struct, frozen=True, omit_defaults=True):
+    version: int
+    file: str  # of the whole index, or of its head
+    size: int  # of all its files
     checksum: int
     phrases: int
     revision: int  # of the store, when it was read
     created: float
     cause: str
     rules: str  # the digest of the blocks that it was built under
+    shards: tuple[Shard, ...] = ()
+    last_in_head: tuple[float, str] | None = None  # the negative of its score, and its identity
+    from_spark: bool = False
+
+    @property
+    def files(self) -> list[str]:
+        return [self.file, *(shard.file for shard in self.shards)]
 
 
 class Fresh(msgspec.Struct, frozen=True):
@@ -43,13 +59,14 @@ class Rules(msgspec.Struct, frozen=True):
 
 
 class Manifest(msgspec.Struct, frozen=True):
-    format: int = FORMAT
+    format: int = 1
     base: int | None = None  # the version of the snapshot that is served
     fresh: Fresh | None = None  # built over that snapshot, and no other
     rules: Rules | None = None  # no part of any snapshot, so a rollback leaves them in force
     held: bool = False  # by a rollback to that version: only `build` moves it on
     snapshots: tuple[Snapshot, ...] = ()  # oldest first
     term: int = 0  # of the latest control node to have been the publisher
+    shards: int = 0  # as the owner last asked for
 
     def snapshot(self, version: int | None) -> Snapshot | None:
         return next((snapshot for snapshot in self.snapshots if snapshot.version == version), None)
@@ -67,7 +84,12 @@ class Manifest(msgspec.Struct, frozen=True):
 
     @property
     def files(self) -> set[str]:
-        return {each.file for each in (*self.snapshots, self.fresh, self.rules) if each}
+        small = {each.file for each in (self.fresh, self.rules) if each}
+        return small.union(*(snapshot.files for snapshot in self.snapshots))
+
+    @property
+    def is_from_spark(self) -> bool:
+        return bool(self.snapshots) and self.snapshots[-1].from_spark
 
 
 class _Format(msgspec.Struct):
@@ -75,7 +97,8 @@ class _Format(msgspec.Struct):
 
 
 def encode(manifest: Manifest) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
+    format = FORMAT if any(each.shards or each.from_spark for each in manifest.snapshots) else 1
+    return msgspec.json.format(msgspec.json.encode(msgspec.structs.replace(manifest, format=format))) + b"\n"
 
 
 def decode(content: bytes, where: object) -> Manifest:

@@ -6,6 +6,7 @@ copied by different threads, and each changes only its own part of the local man
 
 import threading
 import time
+from collections.abc import Container
 from contextlib import suppress
 from functools import partial
 
@@ -14,7 +15,7 @@ from msgspec.structs import replace
 from foretype.errors import DamagedIndexError
 from foretype.logs import Attempts
 from foretype.publish.bucket import Bucket
-from foretype.publish.manifest import Fresh, Manifest, Snapshot
+from foretype.publish.manifest import Fresh, Manifest, Shard, Snapshot
 from foretype.publish.repository import Location, Repository
 
 POLL_SECONDS = 0.4
@@ -24,7 +25,9 @@ FIRST_LOOK_SECONDS = 3  # for which a starting reader waits to hear of new block
 
 
 class Mirror:
-    def __init__(self, location: Location) -> None:
+    def __init__(self, location: Location, shards: Container[object] | None) -> None:
+        """Of a sharded base it copies the head and these `shards`; None is all."""
+        self._shards = shards
         self._bucket = Bucket(location.url, location.options, location.beside("copies"))
         self._remote, self._local = Repository(self._bucket), location.for_readers().open()
         self._latest: dict[str, Manifest] = {}
@@ -87,6 +90,9 @@ class Mirror:
         if snapshot is None:
             return
         self._fetch(collection, snapshot, checked)
+        for number, shard in enumerate(snapshot.shards):
+            if self._shards is None or number in self._shards:
+                self._fetch(collection, shard, checked)
         manifest = self._latest[collection]  # a large base takes so long that its first fresh index is gone
         if manifest.served != snapshot:
             return
@@ -99,7 +105,7 @@ class Mirror:
 
         checked &= self._local.update(collection, install, mend=True).files
 
-    def _fetch(self, collection: str, entry: Snapshot | Fresh, checked: set[str]) -> None:
+    def _fetch(self, collection: str, entry: Snapshot | Shard | Fresh, checked: set[str]) -> None:
         name = f"{collection}/{entry.file}"
         if entry.file in checked and self._local.files.local(name).exists():
             return

@@ -2,7 +2,7 @@
 
 access.json                   the hashes of the keys
 COLLECTION/manifest.json      replaced whole, and only by one who has seen the last
-COLLECTION/NAME.*             a base, a fresh index or rules: written once, under a name never used again
+COLLECTION/NAME.*             a base, a shard, a fresh index or rules: written once, under a name never used again
 """
 
 import secrets
@@ -19,20 +19,21 @@ from msgspec.structs import replace
 from foretype.errors import DamagedIndexError, ForetypeError, UnreachableError
 from foretype.files import PARTIAL_SUFFIX
 from foretype.index import Index
+from foretype.index.sharded import ShardedIndex
 from foretype.publish import manifest as manifests
 from foretype.publish.access import Access
 from foretype.publish.folder import Files, Folder
-from foretype.publish.manifest import DamagedManifestError, Fresh, Manifest, Rules, Snapshot
+from foretype.publish.manifest import DamagedManifestError, Fresh, Manifest, Rules, Shard, Snapshot
 from foretype.rules.rule import RuleSet
 
-BASE, FRESH, RULES = ".idx", ".fresh", ".rules"
+BASE, FRESH, RULES, STAGED = ".idx", ".fresh", ".rules", ".staged"
 ACCESS = "access.json"
 MANIFEST = "manifest.json"
 ORPHANED_AFTER_SECONDS = 24 * 3600  # a file that no manifest has named for this long was left by a killed build
 REPLACED_KEPT_SECONDS = 20  # after it was written, for readers that have read the manifest and not yet the file
 SWEEP_EVERY_SECONDS = 5
 
-_KEPT_FOR = dict.fromkeys((BASE, PARTIAL_SUFFIX), ORPHANED_AFTER_SECONDS) | dict.fromkeys(
+_KEPT_FOR = dict.fromkeys((BASE, STAGED, PARTIAL_SUFFIX), ORPHANED_AFTER_SECONDS) | dict.fromkeys(
     (FRESH, RULES), REPLACED_KEPT_SECONDS
 )
 
@@ -96,13 +97,22 @@ class Repository:
     def manifest(self, collection: str) -> Manifest:
         return self._decode(collection, self.files.read(f"{collection}/{MANIFEST}"))
 
-    def open(self, collection: str, entry: Snapshot | Fresh) -> Index:
+    def open(self, collection: str, entry: Snapshot | Shard | Fresh) -> Index:
         try:
             return self._open(collection, entry)
         except DamagedIndexError:
             if not self.files.drop_copy(f"{collection}/{entry.file}"):
                 raise
         return self._open(collection, entry)
+
+    def open_base(self, collection: str, snapshot: Snapshot) -> Index | ShardedIndex:
+        index, shards = self.open(collection, snapshot), snapshot.shards
+        if snapshot.last_in_head is None:
+            return index
+        starts = [shard.start for shard in shards]
+        return ShardedIndex(
+            index, snapshot.last_in_head, starts, lambda at: self.open(collection, shards[at]), snapshot.phrases
+        )
 
     def add(self, collection: str, index: Index, suffix: str = BASE) -> str:
         """Store an index, and return the name by which a manifest can publish it."""
@@ -167,7 +177,7 @@ class Repository:
             Manifest() if content is None else manifests.decode(content, self.files.place(f"{collection}/{MANIFEST}"))
         )
 
-    def _open(self, collection: str, entry: Snapshot | Fresh) -> Index:
+    def _open(self, collection: str, entry: Snapshot | Shard | Fresh) -> Index:
         name = f"{collection}/{entry.file}"
         try:
             index = Index.open(self.files.local(name))

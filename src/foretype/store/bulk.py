@@ -4,7 +4,20 @@ from collections.abc import Collection, Iterable, Sequence
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import ARRAY, ColumnElement, Connection, CursorResult, Executable, Table, any_, literal
+from sqlalchemy import (
+    ARRAY,
+    ColumnElement,
+    Connection,
+    CursorResult,
+    Executable,
+    Select,
+    Table,
+    Text,
+    func,
+    literal,
+    select,
+    true,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 
 _COPY_FROM_ROWS = 20  # fewer are not worth a temporary table
@@ -15,10 +28,17 @@ def streamed(connection: Connection, statement: Executable) -> CursorResult[*tup
     return connection.execute(statement, execution_options={"yield_per": 4096})
 
 
-def among(connection: Connection, column: ColumnElement[Any], values: Collection[Any]) -> ColumnElement[bool]:
+def look_up(
+    connection: Connection, wanted: Select[*tuple[Any, ...]], column: ColumnElement[Any], values: Collection[str]
+) -> CursorResult[*tuple[Any, ...]]:
+    """Those of the wanted rows that have one of the values in an indexed column."""
     if _is_sqlite(connection):
-        return column.in_(values)
-    return column == any_(literal(list(values), ARRAY(column.type.as_generic())))
+        return connection.execute(wanted.where(column.in_(values)))
+    # One probe for each value, in order. Left to choose, PostgreSQL reads the whole of any batch that has grown since
+    # it last gathered statistics, for every call.
+    given = func.unnest(literal(sorted(values), ARRAY(Text))).table_valued("value").render_derived()
+    found = wanted.where(column == given.c.value).offset(0).lateral()
+    return connection.execute(select(found).select_from(given).join(found, true()))
 
 
 def insert_or_merge(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, func, literal, select
 
 from foretype.chunks import in_chunks
 from foretype.index import Phrase
-from foretype.store.bulk import among, insert_or_merge, streamed
+from foretype.store.bulk import insert_or_merge, look_up, streamed
 from foretype.store.schema import imported_phrases as table
 
 PARTS = ("readings", "categories", "data")
@@ -32,9 +32,7 @@ def read(
     """Each identity, in order, and its phrase as these imports, oldest first, leave it."""
     wanted = [select(*_COLUMNS).where(table.c.import_id == number).order_by(table.c.identity) for number in import_ids]
     streams = [
-        streamed(connection, each)
-        if only is None
-        else connection.execute(each.where(among(connection, table.c.identity, only)))
+        streamed(connection, each) if only is None else look_up(connection, each, table.c.identity, only)
         for each in wanted
     ]
     held: Sequence[Any] | None = None

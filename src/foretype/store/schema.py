@@ -143,16 +143,15 @@ product_changes = Table(
     Column("category", Text),
 )
 
-changes = Table(
-    "changes",
+change_log = Table(
+    "change_log",
     metadata,
     Column("collection", Text, primary_key=True),
-    Column("key", Text, primary_key=True),
-    Column("identity", Text, primary_key=True),
-    Column("revision", BigInteger, nullable=False),
+    Column("revision", BigInteger, primary_key=True),
     Column("touched", Double, nullable=False),
-    Index("changes_by_revision", "collection", "revision"),
-    sqlite_with_rowid=False,
+    Column("by_owner", Boolean, nullable=False),
+    Column("count", Integer, nullable=False),
+    Column("phrases", LargeBinary, nullable=False),  # a list of `changes.Change`, in MessagePack
 )
 
 verdicts = Table(

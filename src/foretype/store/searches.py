@@ -7,13 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple, cast
 
-from sqlalchemy import Connection, delete, exists, func, select, tuple_
+from sqlalchemy import Connection, delete, func, select, tuple_
 
 from foretype.chunks import in_chunks
 from foretype.people import HASH_BITS
 from foretype.store import sketches, traffic
-from foretype.store.bulk import among, streamed, upsert_rows
-from foretype.store.schema import changes
+from foretype.store.bulk import look_up, streamed, upsert_rows
 from foretype.store.schema import searches as table
 
 RECENT_PEOPLE = 256  # kept for each phrase; with more than this in the window, their times give the rate
@@ -42,6 +41,8 @@ def recent_entry(seconds: float, who: int) -> int:
 def latest(recents: Iterable[bytes | None]) -> list[int]:
     """The last search of each of the last people, oldest first, from lists of `recent_entry`."""
     entries = sorted(array("Q", b"".join(filter(None, recents))))
+    if len(entries) < 2:
+        return entries
     return sorted({entry & 0xFFFFFFFF: entry for entry in entries}.values())[-RECENT_PEOPLE:]
 
 
@@ -49,9 +50,7 @@ def read(connection: Connection, import_ids: Sequence[int], keys: Sequence[str] 
     """In order of key, and for each key in the order of `import_ids`."""
     ordered = select(*_COLUMNS).order_by(table.c.key, table.c.identity, table.c.day)
     streams = [
-        streamed(connection, each)
-        if keys is None
-        else connection.execute(each.where(among(connection, table.c.key, keys)))
+        streamed(connection, each) if keys is None else look_up(connection, each, table.c.key, keys)
         for each in (ordered.where(table.c.import_id == number) for number in import_ids)
     ]
     return map(SearchRow._make, heapq.merge(*streams, key=itemgetter(0)))
@@ -60,10 +59,9 @@ def read(connection: Connection, import_ids: Sequence[int], keys: Sequence[str] 
 def absorb(connection: Connection, import_id: int, rows: Sequence[SearchRow]) -> None:
     """Unite rows with those that the batch has."""
     stored = {}
-    for chunk in in_chunks(rows):
-        keys, days = {row.key for row in chunk}, {row.day for row in chunk}
-        wanted = among(connection, table.c.key, keys) & table.c.day.in_(days)
-        for found in connection.execute(select(*_COLUMNS).where(table.c.import_id == import_id, wanted)):
+    for chunk in in_chunks(rows, 2000):
+        wanted = select(*_COLUMNS).where(table.c.import_id == import_id, table.c.day.in_({row.day for row in chunk}))
+        for found in look_up(connection, wanted, table.c.key, {row.key for row in chunk}).all():
             stored[found.identity, found.day] = SearchRow._make(found)
     pairs = [(stored.get((row.identity, row.day)), row) for row in rows]
     blobs = [blob for old, new in pairs for blob in (old.sketch if old else b"", new.sketch)]
@@ -73,7 +71,7 @@ def absorb(connection: Connection, import_id: int, rows: Sequence[SearchRow]) ->
 
     merged = []
     for (old, new), sketch in zip(pairs, united.blobs(len(pairs)), strict=True):
-        old = old or new._replace(votes=0, recent=None)
+        old = old or SearchRow(*new[:4], 0, b"", None, 0)
         # A majority vote in one pass: the spelling that most people use is always the one left leading.
         votes = old.votes + new.votes if old.text == new.text else old.votes - new.votes
         recent = array("Q", latest([old.recent, new.recent])).tobytes() or None
@@ -129,19 +127,11 @@ def forget_keys(connection: Connection, import_id: int, keys: Sequence[str], few
 
 
 def expire(
-    connection: Connection,
-    collection: str,
-    import_ids: Sequence[int],
-    phrases: Sequence[tuple[str, str]],
-    before: float,
-    revision: int,
+    connection: Connection, import_ids: Sequence[int], phrases: Sequence[tuple[str, str]], before: float
 ) -> None:
-    """Delete these phrases' rows that arrived `before`, unless they have been searched for since `revision`."""
-    busy = exists().where(
-        changes.c.collection == collection, changes.c.key == table.c.key, changes.c.revision > revision
-    )
+    """Delete these phrases' rows that arrived `before`."""
     ours = table.c.key.in_({key for key, _ in phrases}) & table.c.identity.in_({identity for _, identity in phrases})
-    connection.execute(delete(table).where(table.c.import_id.in_(import_ids), ours, table.c.arrived < before, ~busy))
+    connection.execute(delete(table).where(table.c.import_id.in_(import_ids), ours, table.c.arrived < before))
 
 
 def expire_days(connection: Connection, import_id: int, first_day: int, before: float) -> None:

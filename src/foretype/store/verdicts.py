@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection, select
 
-from foretype.store import revisions
+from foretype.store import changes
 from foretype.store.bulk import upsert_rows
 from foretype.store.schema import verdicts
 from foretype.text import key
@@ -19,4 +19,4 @@ def read(connection: Connection, collection: str) -> dict[str, bool]:
 def record(connection: Connection, collection: str, identities: Iterable[str], approved: bool) -> None:
     phrases = {(key(identity), identity) for identity in identities}
     upsert_rows(connection, verdicts, [(collection, identity, approved) for _, identity in phrases])
-    revisions.mark_changed(connection, collection, phrases)
+    changes.mark(connection, collection, phrases)

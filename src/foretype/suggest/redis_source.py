@@ -3,9 +3,10 @@
 import asyncio
 import time
 from collections import OrderedDict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import islice
+from itertools import chain, groupby, islice, repeat
+from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -20,7 +21,7 @@ from foretype.rules.rule import RuleSet
 from foretype.suggest.house_rules import HouseRules
 from foretype.suggest.listed import Copied, Listed
 from foretype.suggest.redis_calls import Call, Calls
-from foretype.suggest.sources import REMOTE_SECONDS
+from foretype.suggest.suggester import REMOTE_SECONDS
 from foretype.text import identity
 from foretype.text._prefixes import Typed, phrase_forms, typed_form
 
@@ -31,7 +32,7 @@ LONG_MATCHES = 200  # of input past the longest prefix, that are read and ranked
 
 _decode_details = msgspec.json.Decoder(Details).decode
 
-Scored = list[tuple[str, float]]
+Scored = tuple[Any, ...]  # a text in UTF-8, its score, and so on, best first. Flat, it is no work for the collector.
 _Cache = OrderedDict[tuple[str | None, str], tuple[object, Scored]]  # by category and prefix: who read it, and what
 
 
@@ -81,7 +82,7 @@ class RedisSuggester:
     def __init__(self, calls: Calls, head: Head, house: HouseRules) -> None:
         self.head, self.house, self._calls = head, house, calls
         self.confirmed = self._made = time.monotonic()
-        self.popular: Scored = []
+        self.popular: Scored = ()
         self.popular_serial = -1
         self._cache, self._reader = _Cache(), object()
 
@@ -102,7 +103,7 @@ class RedisSuggester:
         deadline = asyncio.get_running_loop().time() + REMOTE_SECONDS
         scored, whole = await self._candidates(category or None, form, deadline)
         if scored is None:  # the popular phrases that match, or else all of them
-            popular = [] if category else self.popular
+            popular = () if category else self.popular
             scored = _matching(popular, form)
             typed, scored = (typed, scored) if scored else ("", popular)
         marks = Typed(typed)
@@ -122,7 +123,7 @@ class RedisSuggester:
         return house.pins.place(typed, found, limit, category) if house.pins else found, whole
 
     def _ranked(self, marks: Typed, scored: Scored, limit: int) -> list[tuple[str, float, str]]:
-        allowed = (each for each in scored if self.house.allows(each[0]))
+        allowed = (each for each in _in_order(scored) if self.house.allows(each[0]))
         if not marks.has_accents:
             return [(text, score, "prefix") for text, score in islice(allowed, limit)]
         tiers: dict[str, list[tuple[str, float, str]]] = {"prefix": [], "accent": []}
@@ -144,7 +145,7 @@ class RedisSuggester:
         start = b"[" + form.encode()
         longer = ("ZRANGEBYLEX", f"{scope}l:{prefix}", start, start + b"\xff", "LIMIT", 0, LONG_MATCHES)
         more, also_whole = await self._read((category, form), longer, deadline)
-        return _in_order([*dict([*(more or ()), *_matching(best, form)]).items()]), whole and also_whole
+        return _sorted(_matching(best, form) + (more or ())), whole and also_whole
 
     async def _read(self, key: tuple[str | None, str], call: Call, deadline: float) -> tuple[Scored | None, bool]:
         reader, cached = self._cache.get(key, (None, None))
@@ -176,17 +177,30 @@ def _best(scope: str, prefix: str) -> Call:
 
 def _scored(reply: list[Any]) -> Scored:
     """The newer protocol gives pairs, and the older a flat list."""
-    pairs = reply if reply and not isinstance(reply[0], bytes) else zip(reply[::2], reply[1::2], strict=True)
-    return _in_order([(text.decode(), float(score)) for text, score in pairs])
+    return tuple(reply if not reply or isinstance(reply[0], bytes) else chain.from_iterable(reply))
 
 
 def _long(members: list[bytes]) -> Scored:
-    return [(text, float(score)) for _, text, score in (each.decode().split("\0") for each in members)]
+    return _sorted(part for each in members for part in each.split(b"\0")[1:])
 
 
-def _in_order(scored: Scored) -> Scored:
-    return sorted(scored, key=lambda each: (-each[1], identity(each[0])))
+def _sorted(parts: Iterable[Any]) -> Scored:
+    """Each text once, with the first of its scores."""
+    remaining, scores = iter(parts), dict[bytes, float]()
+    for text, score in zip(remaining, remaining, strict=True):
+        scores.setdefault(text, float(score))
+    return tuple(part for text in sorted(scores, key=scores.__getitem__, reverse=True) for part in (text, scores[text]))
+
+
+def _in_order(scored: Scored) -> Iterator[tuple[str, float]]:
+    """Only as many are decoded, and have their ties settled, as are read."""
+    for score, same in groupby(zip(scored[::2], scored[1::2], strict=True), itemgetter(1)):
+        texts = [text.decode() for text, _ in same]
+        yield from zip(sorted(texts, key=identity) if texts[1:] else texts, repeat(float(score)))
 
 
 def _matching(scored: Scored, form: str) -> Scored:
-    return [each for each in scored if any(its.startswith(form) for its in phrase_forms(each[0]))]
+    pairs = zip(scored[::2], scored[1::2], strict=True)
+    return tuple(
+        part for pair in pairs if any(its.startswith(form) for its in phrase_forms(pair[0].decode())) for part in pair
+    )

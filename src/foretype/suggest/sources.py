@@ -3,16 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
+from foretype.index import Index
 from foretype.publish.access import Access
-from foretype.publish.follower import Follower
+from foretype.publish.follower import Follower, Served
 from foretype.publish.repository import Repository
 from foretype.suggest.listed import Listed
-from foretype.suggest.suggester import Suggester
+from foretype.suggest.shard_holder import ShardHolder
+from foretype.suggest.sharded import ShardedSuggester
+from foretype.suggest.suggester import SCREENING_SECONDS, Suggester
 
-REMOTE_SECONDS = 0.03  # the longest that a keystroke waits for another machine
-# That one keystroke may spend on checking phrases against blocks that are newer than the base. A new base, which needs
-# no checking, follows a block within a minute or so.
-SCREENING_SECONDS = 0.003
+Local = Suggester | ShardedSuggester
 
 
 class Asker(Protocol):
@@ -26,23 +26,40 @@ class Source(Protocol):
     @property
     def access(self) -> Access: ...
 
-    def poll(self) -> Mapping[str, Suggester | Asker]:
+    def poll(self) -> Mapping[str, Local | Asker]:
         """By collection. Each stays the same object for as long as its answers stay the same."""
 
 
 class MappedSource:
-    def __init__(self, repository: Repository, min_chars: int) -> None:
-        self._follower, self._min_chars = Follower(repository), min_chars
-        self._suggesters: dict[str, Suggester] = {}
+    def __init__(self, repository: Repository, min_chars: int, shard_url: str, holder: ShardHolder | None) -> None:
+        """Without a `shard_url`, it maps every shard itself."""
+        self._min_chars, self._holder, self._calls = min_chars, holder, None
+        if shard_url:
+            from foretype.suggest.shard_calls import ShardCalls  # brings an HTTP client
+
+            self._calls = ShardCalls(shard_url)
+        self._follower = Follower(repository, self._calls.have if self._calls else None)
+        self._local: dict[str, Local] = {}
+        self._answering: dict[str, Local | Asker] = {}
 
     @property
     def access(self) -> Access:
         return self._follower.access
 
-    def poll(self) -> Mapping[str, Suggester | Asker]:
+    def poll(self) -> Mapping[str, Local | Asker]:
         self._follower.poll()
         for name, served in self._follower.served.items():
-            earlier = self._suggesters.get(name)
+            earlier = self._local.get(name)
             if not (earlier and earlier.served is served and earlier.house.is_current()):
-                self._suggesters[name] = Suggester(served, self._min_chars, SCREENING_SECONDS, earlier)
-        return dict(self._suggesters)
+                self._answering[name] = self._local[name] = local = self._suggester(served, earlier)
+                if self._calls and isinstance(local, ShardedSuggester):
+                    from foretype.suggest.shard_asker import ShardAsker
+
+                    self._answering[name] = ShardAsker(local, self._calls, self._holder)
+        return dict(self._answering)
+
+    def _suggester(self, served: Served, earlier: Local | None) -> Local:
+        options = served, self._min_chars, SCREENING_SECONDS
+        if isinstance(served.base, Index):
+            return Suggester(*options, earlier if isinstance(earlier, Suggester) else None)
+        return ShardedSuggester(*options, earlier if isinstance(earlier, ShardedSuggester) else None)

@@ -8,6 +8,11 @@ from foretype.suggest.house_rules import HouseRules
 from foretype.suggest.listed import Listed
 from foretype.text import identity
 
+REMOTE_SECONDS = 0.03  # the longest that a keystroke waits for another machine
+# That one keystroke may spend on checking phrases against blocks that are newer than the base. A new base, which needs
+# no checking, follows a block within a minute or so.
+SCREENING_SECONDS = 0.003
+
 
 class Suggester:
     def __init__(
@@ -21,6 +26,7 @@ class Suggester:
 
         What the `earlier` suggester has worked out is kept, where it still holds.
         """
+        assert isinstance(served.base, Index)
         self.served, self._base, self._fresh = served, served.base, served.fresh
         rules = served.rules
         self.house: HouseRules = HouseRules(rules, min_chars, self._look_up, earlier.house if earlier else None)
@@ -43,17 +49,24 @@ class Suggester:
 
     def suggest(self, typed: str, limit: int, category: str | None) -> Sequence[Listed]:
         house = self.house
-        for screen in self._screens:
-            screen.begin()
         if house.min_chars > 1 and house.is_too_short(typed):
             return []
-        if self._fresh is None:
-            found = self._base.suggest(typed, limit, category, accept=self._base_screen, is_futile=self._is_futile)
-        else:
-            found = self._fresh.suggest_over(
-                self._base, typed, limit, category, self._fresh_screen, self._base_screen, self._is_futile
-            )
+        found = self.find(typed, limit, category)
         return house.pins.place(typed, found, limit, category) if house.pins else found
+
+    def find(
+        self, typed: str, limit: int, category: str | None, *, guess: bool = True, briefly: bool = False
+    ) -> list[Suggestion]:
+        """Without the pins. The last two tiers are tried if we may `guess`: `briefly`, if others found some."""
+        for screen in self._screens:
+            screen.begin()
+        is_futile = bool if briefly else self._is_futile
+        if self._fresh is not None:
+            screens = self._fresh_screen, self._base_screen
+            return self._fresh.suggest_over(self._base, typed, limit, category, *screens, is_futile, guess)
+        if guess:
+            return self._base.suggest(typed, limit, category, accept=self._base_screen, is_futile=is_futile)
+        return self._base.suggest_exactly(typed, limit, category, self._base_screen)
 
     @property
     def was_cut_short(self) -> bool:

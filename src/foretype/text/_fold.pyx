@@ -6,6 +6,7 @@ The builder, the typed input and the highlights all go through `Folded.read`, so
 """
 
 from cpython.mem cimport PyMem_Calloc, PyMem_Free, PyMem_Realloc
+from cpython.unicode cimport PyUnicode_FromKindAndData
 
 from unicodedata import normalize
 
@@ -107,11 +108,21 @@ def key(str text):
     """The letters of `text` without their accents, and a space wherever it has a gap: "T-Shirt Đỏ" is "t shirt do"."""
     cdef Folded folded = Folded()
     cdef Letter letter
+    cdef Py_ssize_t length = 0
     folded.read(normalize("NFC", text))
-    parts = []
+    cdef uint32_t* codes = <uint32_t*>PyMem_Calloc(2 * folded.length + 1, sizeof(uint32_t))
+    if codes == NULL:
+        raise MemoryError
     for letter in folded.letters[:folded.length]:
-        parts.append(" " + chr(letter.code) if letter.gap else chr(letter.code))
-    return "".join(parts)
+        if letter.gap:
+            codes[length] = c" "
+            length += 1
+        codes[length] = letter.code
+        length += 1
+    try:
+        return PyUnicode_FromKindAndData(4, codes, length)
+    finally:
+        PyMem_Free(codes)
 
 
 def letters(str text):

@@ -15,6 +15,8 @@ from multiprocessing.process import BaseProcess
 import msgspec
 
 from foretype import processes
+from foretype.errors import ForetypeError
+from foretype.index import Index
 from foretype.logs import Attempts
 from foretype.publish.follower import Follower, Served
 from foretype.publish.manifest import Snapshot
@@ -39,7 +41,7 @@ log = logging.getLogger("foretype")
 class Keeper:
     def __init__(self, location: Location, url: str, term: int) -> None:
         self.location, self.url, self.term, self.server = location, url, term, Server(url)
-        self._follower, self._attempts = Follower(location.open()), Attempts()
+        self._follower, self._attempts = Follower(location.open(), lambda _: True), Attempts()
         self._kept: dict[str, _Collection] = {}
 
     def run(self) -> None:
@@ -83,6 +85,8 @@ class _Collection:
             self._set_head()
         if (entry := served.rules_entry) and head.rules_created < entry.created:
             self._server.set_rules(self._name, entry, msgspec.msgpack.encode(served.rules))
+        if not isinstance(served.base, Index):
+            raise ForetypeError("A sharded base can't go into Redis. Run `foretype build --shards 1`, or unset index.")
         if head.version != (self._live.version if self._live else ""):
             self._live = Namespace(self._server, head.version, served.base, RuleSet()) if head.version else None
             self._is_doubted = True
@@ -91,7 +95,7 @@ class _Collection:
         live = self._live
         outdated = live is None or self._is_doubted or live.lacks_unblocked or live.base is not served.base
         if outdated and not self._filling and time.monotonic() >= self._next_filling and not self._is_sweeping():
-            self._start_filling(head, served)
+            self._start_filling(head, served, served.base)
         if live and live.follow(served):
             self._set_head(serial=time.time_ns())
         if self._filling and not self._filling.process.is_alive():
@@ -107,13 +111,13 @@ class _Collection:
             self._is_doubted = True
             self._set_head(lost=1)
 
-    def _start_filling(self, head: Head, served: Served) -> None:
+    def _start_filling(self, head: Head, served: Served, base: Index) -> None:
         version = f"{self._name}.{max(int(time.time()), _time_of(head.version) + 1):x}"
         keeper = self._keeper
         process = processes.start(
             _fill, keeper.location, keeper.url, self._name, served.snapshot, served.rules, version, head.version
         )
-        self._filling = _Filling(Namespace(self._server, version, served.base, served.rules), process, time.monotonic())
+        self._filling = _Filling(Namespace(self._server, version, base, served.rules), process, time.monotonic())
         self._next_filling = time.monotonic() + 1  # so that the next has another version
 
     def _switch(self, filling: _Filling, served: Served) -> None:

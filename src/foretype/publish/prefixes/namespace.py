@@ -46,6 +46,7 @@ class Namespace:
 
     def follow(self, served: Served) -> bool:
         """Write what has changed, and say whether anything had."""
+        assert isinstance(served.base, Index)
         if served.rules.digest != self._rules.digest:
             old, new = set(self._rules.screening), set(served.rules.screening)
             self.lacks_unblocked |= any(rule.action == ("allow" if rule in new else "block") for rule in old ^ new)
@@ -126,6 +127,7 @@ class Namespace:
         def belongs(found: Suggestion) -> bool:
             return any(form.startswith(prefix) for form in phrase_forms(found.text)) and self._allows(found.text)
 
+        assert isinstance(served.base, Index)
         best = served.base.starting_with(prefix, BEST, category, belongs, under=served.fresh)
         best += served.fresh.starting_with(prefix, BEST, category, belongs) if served.fresh else ()
         return [part for each in best for part in (each.score, each.text)]

@@ -1,14 +1,17 @@
-"""What a cluster shares; and on PostgreSQL, the order of text and the range of numbers that SQLite has."""
+"""What a cluster shares; changes as a log; and on PostgreSQL, SQLite's order of text and range of numbers."""
 
+from itertools import groupby
+
+import msgspec
 from alembic import op
-from sqlalchemy import BigInteger, Column, Double, Integer, LargeBinary, Text, inspect
+from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, Text, inspect, text
 
 revision = "0002"
 down_revision = "0001"
 
 _TABLES = """
     collections imports imported_phrases searches traffic recent_traffic choices stored_spool_files products
-    product_changes changes verdicts keys rules classified flagged audit kafka_positions lease
+    product_changes change_log verdicts keys rules classified flagged audit kafka_positions lease
 """
 
 
@@ -28,6 +31,7 @@ def upgrade() -> None:
         Column("renewed", Double, nullable=False),
     )
     op.create_table("secret", Column("key", LargeBinary, primary_key=True))
+    _make_changes_a_log()
     if op.get_bind().dialect.name != "postgresql":
         return
     for table in _TABLES.split():
@@ -38,3 +42,21 @@ def upgrade() -> None:
                 op.alter_column(table, column["name"], type_=BigInteger)
                 if column.get("autoincrement"):
                     op.execute(f"ALTER SEQUENCE {table}_id_seq AS bigint")
+
+
+def _make_changes_a_log() -> None:
+    log = op.create_table(
+        "change_log",
+        Column("collection", Text, primary_key=True),
+        Column("revision", BigInteger, primary_key=True),
+        Column("touched", Double, nullable=False),
+        Column("by_owner", Boolean, nullable=False),
+        Column("count", Integer, nullable=False),
+        Column("phrases", LargeBinary, nullable=False),
+    )
+    old = text("SELECT collection, revision, touched, key, identity FROM changes ORDER BY collection, revision")
+    for (collection, number), same in groupby(op.get_bind().execute(old).all(), lambda row: row[:2]):
+        rows = list(same)
+        phrases = msgspec.msgpack.encode([(row.key, row.identity, None) for row in rows])
+        op.execute(log.insert().values((collection, number, rows[0].touched, True, len(rows), phrases)))
+    op.drop_table("changes")

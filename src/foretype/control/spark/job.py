@@ -1,0 +1,172 @@
+"""The driver. It sees counts, a sample of keys, and the owner's own phrases on their way to the executors."""
+
+import os
+import pickle
+import secrets
+import sys
+import time
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from py4j.protocol import Py4JError
+from pyspark import SparkConf, SparkContext, StorageLevel
+from pyspark.errors import PySparkException
+
+from foretype.chunks import in_chunks
+from foretype.control import catalogue, rule_sets, snapshots
+from foretype.control.importing import ImportOptions, check_used
+from foretype.control.snapshots import Built, Order
+from foretype.control.spark import logs, steps
+from foretype.control.workspace import Workspace
+from foretype.errors import ForetypeError
+from foretype.index import sharding
+from foretype.index.sharding import Rank
+from foretype.ingest.report import FileReport
+from foretype.learn.base import owner_facts
+from foretype.learn.clock import set_clock
+from foretype.learn.parts import Learner, Part
+from foretype.learn.scoring import Standing, set_scale
+from foretype.learn.sources import Sources, find_sources
+from foretype.publish.bases import Written
+from foretype.publish.repository import STAGED, Location
+from foretype.store import flags, revisions
+from foretype.text.languages import reader_for
+from foretype.times import day_of
+
+ROWS_A_PARTITION = 2_000_000  # of the logs
+STAGED_AT_ONCE = 200_000  # of the owner's phrases
+
+
+def build(
+    workspace: Workspace, places: Sequence[str], options: ImportOptions, shards: int | None
+) -> tuple[FileReport, Built]:
+    """From the logs, in place of the store's searches, and from the store's phrases, catalogue and rules."""
+    files = logs.find_files(places, workspace.settings.repository_options)
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    conf = SparkConf().setIfMissing("spark.app.name", "foretype").setIfMissing("spark.log.level", "ERROR")
+    try:
+        with SparkContext(conf=conf) as spark, ExitStack() as afterwards:
+            return _Job(workspace, spark, afterwards).run(files, options, Order("spark", release=True, shards=shards))
+    except (Py4JError, PySparkException) as error:
+        causes = [line for line in str(error).splitlines() if "Error: " in line and not line.startswith("\t")]
+        raise ForetypeError(f"Spark failed, and nothing was published. {causes[-1] if causes else error}") from error
+
+
+class _Job:
+    def __init__(self, workspace: Workspace, spark: Any, afterwards: ExitStack) -> None:
+        self._workspace, self._spark, self._afterwards = workspace, spark, afterwards
+        location = workspace.settings.location()
+        url = location.url if location.is_bucket else str(Path(workspace.repository.files.place("")).absolute())
+        self._location = Location(location.data, url, location.options)
+
+    def run(self, files: list[str], options: ImportOptions, order: Order) -> tuple[FileReport, Built]:
+        workspace, before = self._workspace, snapshots.last_manifest(self._workspace)
+        store, settings, collection = workspace.store, workspace.settings, workspace.collection
+        counted, report, traffic = self._count(files, options)
+        catalogue.derive_all(workspace)
+        with store.writing() as connection:
+            workspace.audit(connection, "build on Spark", f"{len(files):,} files: {report.used:,} rows")
+            revisions.advance(connection, collection)
+        with store.reading() as connection:
+            sources, screens = find_sources(connection, collection), rule_sets.screening(connection, collection)
+            decisions, owned = sources.decisions(), self._stage(sources)
+        language = options.language or (workspace.base().language if before.is_from_spark else sources.language)
+        reader_for(language)
+
+        clock = set_clock(traffic, {}, day_of(time.time()), settings.half_life_days, settings.window_days)
+        without_passwords = settings.model_copy(update={"store": "", "index": "", "kafka_options": {}})
+        learner = Learner(without_passwords, decisions, clock, language)
+        partitions = max(self._spark.defaultParallelism, ceil(report.used / ROWS_A_PARTITION))
+        parts = (
+            counted.union(owned)
+            .map(lambda fact: (fact[:3], fact[3]))
+            .repartitionAndSortWithinPartitions(partitions, lambda about: zlib.crc32(about[0].encode()))
+            .mapPartitions(lambda pairs: steps.weigh(learner, ((*about, value) for about, value in pairs)))
+            .persist(StorageLevel.DISK_ONLY)
+        )
+        tops = map(max, zip(*parts.map(Part.tops).collect(), strict=True))
+        scale = msgspec.structs.replace(set_scale(clock, *tops), from_logs=True, boosts=decisions[1])
+        scored = parts.mapPartitions(partial(steps.score, learner, scale, screens)).persist(StorageLevel.DISK_ONLY)
+        summaries: list[steps.Scored] = scored.map(lambda each: replace(each, pickled=b"")).collect()
+
+        shards = before.shards if order.shards is None else order.shards
+        ranked = scored.flatMap(lambda each: pickle.loads(each.pickled))
+        written = self._write(ranked, summaries, shards, language, msgspec.msgpack.encode(scale))
+        with store.writing() as connection:
+            flags.hold(
+                connection, collection, {name: why for each in summaries for name, why in each.flagged.items()}, ()
+            )
+        snapshot = snapshots.snapshot_of(written, sources.revision, order, screens.digest)
+        manifest = snapshots.publish(workspace, msgspec.structs.replace(snapshot, from_spark=True), None, order)
+        return report, Built(manifest, sum((each.held_back for each in summaries), Counter[Standing]()))
+
+    def _count(self, files: list[str], options: ImportOptions) -> tuple[Any, FileReport, Counter[int]]:
+        secret, bucket_options = self._workspace.store.secret(), self._location.options
+        read = (
+            self._spark.parallelize(list(enumerate(files)), len(files))
+            .flatMap(lambda file: logs.count(file[0], file[1], options, secret, bucket_options))
+            .persist(StorageLevel.DISK_ONLY)
+        )
+        outcomes = read.filter(lambda each: not isinstance(each, bytes)).collect()
+        if faults := [each for each in outcomes if isinstance(each, str)]:
+            raise ForetypeError(faults[0] + (f" {len(faults) - 1:,} more files can't be read." if faults[1:] else ""))
+        first = outcomes[0].report
+        report = FileReport(Path(f"{len(files):,} files"), "searches", first.unit, first.columns, first.ignored)
+        traffic: Counter[int] = Counter()
+        for each in outcomes:
+            report.used += each.report.used
+            report.skipped += each.report.skipped
+            traffic.update(each.traffic)
+        check_used(report)
+        return read.filter(lambda each: isinstance(each, bytes)).flatMap(pickle.loads), report, traffic
+
+    def _stage(self, sources: Sources) -> Any:
+        """Executors can't reach every store, so the owner's phrases go to them through the repository."""
+        repository, collection, names = self._workspace.repository, self._workspace.collection, []
+        for some in in_chunks(owner_facts(sources), STAGED_AT_ONCE):
+            file = secrets.token_hex(8) + STAGED
+            repository.files.add(f"{collection}/{file}", pickle.dumps(some))
+            self._afterwards.callback(repository.discard, collection, file)
+            names.append(f"{collection}/{file}")
+        return self._spark.parallelize(names, len(names) or 1).flatMap(partial(steps.read_staged, self._location))
+
+    def _write(
+        self, ranked: Any, parts: list[steps.Scored], shards: int, language: str | None, notes: bytes
+    ) -> Written:
+        workspace, count = self._workspace, sum(each.count for each in parts)
+        starts, last_in_head = [], None
+        if (shards := sharding.shard_count(shards, count)) > 1:
+            sample = partial(steps.sample, language, count, sum(each.keystrokes for each in parts))
+            starts = sharding.cut(ranked.mapPartitions(sample).collect(), shards)
+            last_in_head = _nth_best(ranked, sharding.head_size(workspace.settings.head_phrases, count))
+        write = partial(steps.write, self._location, workspace.collection, language, notes, starts)
+        head, *rest = (
+            ranked.mapPartitions(partial(steps.route, language, starts, last_in_head))
+            .repartitionAndSortWithinPartitions(len(starts) + 1, lambda about: about[0])
+            .mapPartitionsWithIndex(lambda number, pairs: write(number, ((*about[1:], each) for about, each in pairs)))
+            .collect()
+        )
+        written = Written(head, count, tuple(rest), last_in_head)
+        if not set(written.files) <= workspace.repository.files.written(workspace.collection).keys():
+            raise ForetypeError(
+                f"The executors' {self._location.url} is not ours. Use a repository that all can reach."
+            )
+        return written
+
+
+def _nth_best(ranked: Any, count: int) -> Rank:
+    """Each partition has its share of the best within some rank. The worst of those leaves few for one task to sort."""
+    ranks = ranked.map(lambda each: each[:2])
+    bound = max(ranks.mapPartitions(partial(steps.nth_best, ceil(count / ranks.getNumPartitions()))).collect())
+    [last] = (
+        ranks.filter(lambda rank: rank <= bound).repartition(1).mapPartitions(partial(steps.nth_best, count)).collect()
+    )
+    return tuple(last)

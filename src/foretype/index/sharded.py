@@ -1,0 +1,97 @@
+"""A head and its shards, as one index."""
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Protocol, TypeVar
+
+from foretype.index._hits import Suggestion
+from foretype.index.index import MAX_TYPED_LENGTH, Index
+from foretype.index.rescue import ENOUGH, FIRST_RESCUE_TIER
+from foretype.index.sharding import Rank, covering, route_key
+from foretype.text import identity
+
+_FIRST_HAN = "\u3400"
+
+
+class Found(Protocol):
+    @property
+    def text(self) -> str: ...
+    @property
+    def tier(self) -> int: ...
+    @property
+    def score(self) -> float: ...
+
+
+AnyFound = TypeVar("AnyFound", bound=Found)
+
+
+class ShardedIndex:
+    def __init__(
+        self, head: Index, last_in_head: Rank, starts: Sequence[str], open_shard: Callable[[int], Index], phrases: int
+    ) -> None:
+        """A shard is opened when it is first needed."""
+        self.head, self.language, self.notes = head, head.language, head.notes
+        self._last_in_head, self._starts, self._phrases = last_in_head, starts, phrases
+        self._open_shard, self._shards = open_shard, dict[int, Index]()
+        self._variants = head.variants
+
+    def __len__(self) -> int:
+        return self._phrases
+
+    def __iter__(self) -> Iterator[Suggestion]:
+        """Every phrase, best first."""
+        yield from self.head
+        merged = heapq.merge(*map(self.shard, range(len(self._starts))), key=_rank)
+        yield from (next(same) for _, same in groupby(merged, lambda each: each.text))
+
+    def shard(self, number: int) -> Index:
+        if number not in self._shards:
+            self._shards[number] = self._open_shard(number)
+        return self._shards[number]
+
+    def shards_for(self, typed: str) -> range:
+        """Those that may hold a `prefix` match. Where a language spells one letter by others, that may be any."""
+        letters = route_key(typed, self._variants) if len(typed) <= MAX_TYPED_LENGTH else ""
+        if not letters and (typed.strip() or len(typed) > MAX_TYPED_LENGTH):
+            return range(0)
+        is_spelt = self.language in ("ja", "zh") and not all(_FIRST_HAN <= letter < "\ua000" for letter in letters)
+        return covering("" if is_spelt else letters, self._starts)
+
+    def outranks_the_shards(self, found: Found) -> bool:
+        """For a phrase of the base, that is to say that it is in the head."""
+        score, last = -found.score, self._last_in_head
+        return score < last[0] or (score == last[0] and identity(found.text) <= last[1])
+
+    def same_key(self, text: str) -> list[Suggestion]:
+        home = covering(route_key(text, self._variants), self._starts).start
+        return self.head.same_key(text) + self.shard(home).same_key(text)
+
+    def suggest(
+        self,
+        typed: str,
+        limit: int = 10,
+        category: str | None = None,
+        *,
+        accept: Callable[[Suggestion], bool] | None = None,
+    ) -> list[Suggestion]:
+        parts = [self.head, *map(self.shard, self.shards_for(typed))]
+        return combined([part.suggest(typed, limit, category, accept=accept) for part in parts], limit)
+
+
+def combined(lists: Iterable[Sequence[AnyFound]], limit: int) -> list[AnyFound]:
+    """One list from several. Guesses are dropped if, between them, the lists have enough that are none."""
+    filled = [each for each in lists if each]
+    if len(filled) < 2:
+        return list(filled[0][:limit]) if filled else []
+    best: dict[str, AnyFound] = {}
+    for each in heapq.merge(*filled, key=_rank):
+        if len(best) == limit:
+            break
+        best.setdefault(each.text, each)
+    exact = [each for each in best.values() if each.tier < FIRST_RESCUE_TIER]
+    return exact if len(exact) >= ENOUGH else list(best.values())
+
+
+def _rank(found: Found) -> tuple[int, float, str]:
+    return found.tier, -found.score, identity(found.text)

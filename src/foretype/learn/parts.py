@@ -1,0 +1,93 @@
+"""A collection is learnt in parts, each of them all that is known about some keys, so that no step holds it whole.
+
+The steps are the same on one machine and on Spark: `weigh` each part, find the scale from all, then `score` each.
+"""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
+
+from foretype.index import Phrase
+from foretype.learn.clock import Clock
+from foretype.learn.demand import measure
+from foretype.learn.scoring import AccentRestorer, Decisions, Judge, Scale, Searched, Standing
+from foretype.settings import Settings
+from foretype.store.searches import SearchRow
+from foretype.times import DAY_SECONDS
+
+UNPROVEN_SECONDS = 30 * DAY_SECONDS  # after which a search that is still under the floor is deleted
+PART_SIZE = 50_000  # phrases and rows
+_SKETCH_BYTES_A_PHRASE = 512
+
+IMPORTED, LISTED, SEARCHED = range(3)
+Fact = tuple[str, int, str, Any]  # a key; one of those three; an identity; and a `Phrase` or a `SearchRow`
+
+
+@dataclass
+class Part:
+    imported: dict[str, Phrase] = field(default_factory=dict)  # by identity, like the next three
+    catalogue: dict[str, Phrase] = field(default_factory=dict)
+    shown: dict[str, Searched] = field(default_factory=dict)
+    waiting: dict[str, Searched] = field(default_factory=dict)  # to be vouched for
+    held_back: Counter[Standing] = field(default_factory=Counter)
+    expired: list[tuple[str, str]] = field(default_factory=list)  # key and identity
+
+    def tops(self) -> tuple[float, float]:
+        """The greatest imported weight, and the greatest demand."""
+        return (
+            max((phrase.weight for phrase in self.imported.values()), default=0),
+            max((each.score for each in self.shown.values()), default=0),
+        )
+
+    def trusted(self) -> Iterator[str]:
+        return chain(self.imported, self.catalogue, (name for name, each in self.shown.items() if each.trusted))
+
+
+@dataclass(frozen=True)
+class Learner:
+    settings: Settings
+    decisions: Decisions
+    clock: Clock
+    language: str | None
+
+    def weigh(self, facts: Iterable[Fact]) -> Iterator[Part]:
+        """The facts come in order of key, and a key's rows oldest first."""
+        part, rows, size, last = Part(), list[SearchRow](), 0, ""
+        for key, kind, name, value in facts:
+            if size >= PART_SIZE and key != last:
+                yield self._weighed(part, rows)
+                part, rows, size = Part(), [], 0
+            if kind == SEARCHED:
+                rows.append(value)
+                size += len(value.sketch) // _SKETCH_BYTES_A_PHRASE
+            else:
+                (part.imported if kind == IMPORTED else part.catalogue)[name] = value
+            size, last = size + 1, key
+        yield self._weighed(part, rows)
+
+    def score(self, part: Part, scale: Scale) -> dict[str, Phrase]:
+        """Its phrases that are shown, by identity."""
+        judge = self._judge(part)
+        adjusted = part.imported.keys() & {*judge.boosts, *judge.spellings}
+        changed = chain(part.catalogue, part.shown, adjusted)
+        return part.imported | {name: judge.phrase(name, scale, part.shown.get(name)) for name in changed}
+
+    def _weighed(self, part: Part, rows: list[SearchRow]) -> Part:
+        judge, stale = self._judge(part), time.time() - UNPROVEN_SECONDS
+        for demand in measure(rows, self.clock, AccentRestorer(judge) if self.language == "vi" and rows else None):
+            standing = judge.standing(demand)
+            if standing is Standing.SHOWN or (standing is Standing.WAITING and not demand.fruitless_to_visitors):
+                text = "" if judge.vouches_for(demand.identity) else demand.spelling()
+                searched = Searched(text, demand.score, judge.is_trusted(demand))
+                (part.shown if standing is Standing.SHOWN else part.waiting)[demand.identity] = searched
+            else:
+                part.held_back[standing] += 1
+            if standing is Standing.UNDER_FLOOR or not demand.score:
+                part.expired += {(row.key, row.identity) for row in demand.rows if row.arrived < stale}
+        return part
+
+    def _judge(self, part: Part) -> Judge:
+        return Judge(self.settings, part.imported, part.catalogue, *self.decisions)
