@@ -22,7 +22,7 @@ CONTESTANT_CORE, LOAD_CORE = CORES[0], CORES[-1]
 
 def arguments(description: str | None, *, opensearch: bool = False) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("corpus", type=Path, help="NAME.tsv (text, weight), with traces NAME.KIND.txt beside it")
+    parser.add_argument("corpus", type=Path, help="NAME.tsv: a header, then a text and a weight on each line")
     if opensearch:
         parser.add_argument("--opensearch", type=Path, required=True, help="an OpenSearch 2.19 folder, holding lib/")
     return parser
@@ -32,8 +32,8 @@ def phrases(corpus: Path) -> Iterator[tuple[str, int]]:
     with corpus.open(encoding="utf-8", newline="\n") as rows:
         next(rows)
         for row in rows:
-            text, weight = row.split("\t")
-            yield text, int(weight)
+            text, weight = row.rstrip("\r\n").split("\t")[:2]
+            yield text, round(float(weight))
 
 
 def trace_path(corpus: Path, kind: str) -> Path:
@@ -92,7 +92,9 @@ def wait_for(condition: Callable[[], object], seconds: float = 300) -> None:
     raise TimeoutError
 
 
+def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    return "".join("| " + " | ".join(map(str, row)) + " |\n" for row in (header, ["---"] * len(header), *rows))
+
+
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    for row in (header, ["---"] * len(header), *rows):
-        print("| " + " | ".join(map(str, row)) + " |")
-    print(flush=True)
+    print(table(header, rows), flush=True)

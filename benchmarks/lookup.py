@@ -19,6 +19,7 @@ from foretype import Index, Phrase
 ROUNDS = 3
 TYPED_A_ROUND = 50_000
 CONTESTS = [("tail", "analyzing"), ("tail", "infix"), ("typos", "fuzzy")]
+CONTEST_HEADER = ["Trace", "Lucene's suggester", "`Index.suggest`, µs", "Lucene, µs", "Ratio", "Lists not empty"]
 
 
 def mean_microseconds(index: Index, trace: Sequence[str]) -> float:
@@ -49,6 +50,7 @@ def contest(index: Index, corpus: Path, opensearch: Path, kind: str, peer: str) 
             ours.append(mean_microseconds(index, trace))
     mine, peers = median(ours[1:]), median(theirs[1:])
     found = sum(bool(index.suggest(typed)) for typed in trace) / len(trace)
+    assert min(found, answered) > 0.5, f"{peer} on {kind}: too few lists, {found:.0%} and {answered:.0%}"
     return [kind, peer, f"{mine:.1f}", f"{peers:.1f}", f"{mine / peers:.2f}", f"{found:.1%} / {answered:.1%}"]
 
 
@@ -111,10 +113,7 @@ def main() -> None:
         )
         index = Index.open(whole)
 
-    harness.print_table(
-        ["Trace", "Lucene suggester", "Foretype, µs", "Lucene, µs", "Ratio", "Lists not empty"],
-        [contest(index, corpus, options.opensearch, kind, peer) for kind, peer in CONTESTS],
-    )
+    harness.print_table(CONTEST_HEADER, [contest(index, corpus, options.opensearch, *each) for each in CONTESTS])
 
     tail = harness.trace(corpus, "tail")
     categorised = Index.build(

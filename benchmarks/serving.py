@@ -1,25 +1,38 @@
-"""Requests a second from one worker on one core, beside granian returning a constant. wrk has another core."""
+"""One server on one core, and load from the other."""
 
 import json
 import subprocess
-import sys
 import tempfile
-from collections.abc import Sequence
-from contextlib import ExitStack
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from statistics import median
 from urllib.parse import quote
 
 import harness
 import httpx
+import psutil
 
-ROUNDS = 5
+from foretype.control import freshness, rules
+from foretype.control.workspace import open_workspace
+from foretype.ingest.events import store_events
+from foretype.publish.events import Event
+from foretype.rules.rule import Rule
+from foretype.settings import Settings
+
 SECONDS = 5
+RULES = 1000
+FRESH_PHRASES = 5000
 HERE = Path(__file__).parent
 
 
-def write_targets(trace: Sequence[str], path: Path) -> Path:
-    path.write_text("".join(f"/api/v1/autocomplete?q={quote(typed, safe='')}\n" for typed in trace))
+def target(typed: str) -> str:
+    return f"/api/v1/autocomplete?q={quote(typed, safe='')}"
+
+
+def write_targets(trace: Iterable[str], path: Path) -> Path:
+    path.write_text("".join(f"{target(typed)}\n" for typed in trace))
     return path
 
 
@@ -39,37 +52,43 @@ def start(stack: ExitStack, command: Sequence[object], **settings: object) -> in
     return port
 
 
-def main() -> None:
-    corpus = harness.arguments(__doc__).parse_args().corpus
-    with tempfile.TemporaryDirectory() as data, ExitStack() as stack:
-        subprocess.run([*harness.FORETYPE, "import", corpus, "--data", data], check=True, stdout=subprocess.DEVNULL)
-        serve = [*harness.FORETYPE, "serve", "--only", "read", "--data", data, "--port"]
-        ceiling = start(stack, [sys.executable, HERE / "peers" / "constant.py"])
-        uncached, cached = start(stack, serve, reply_cache_mb=0), start(stack, serve)
-        targets = {
-            kind: write_targets(harness.trace(corpus, kind), Path(data, kind)) for kind in ("tail", "typos", "popular")
-        }
-        contestants = {
-            "granian, constant body": (ceiling, "tail"),
-            "tail, reply cache off": (uncached, "tail"),
-            "typos, reply cache off": (uncached, "typos"),
-            "popular, default settings": (cached, "popular"),
-        }
-        rounds = [[load(port, targets[kind]) for port, kind in contestants.values()] for _ in range(ROUNDS)]
+def start_reader(stack: ExitStack, data: Path, **settings: object) -> int:
+    return start(stack, [*harness.FORETYPE, "serve", "--only", "read", "--data", data, "--port"], **settings)
 
-    harness.print_table(
-        ["Contestant", "Requests/s", "Of the ceiling", "p99, ms"],
-        [
-            [
-                name,
-                f"{median(each[at]['rate'] for each in rounds):,.0f}",
-                f"{median(each[at]['rate'] / each[0]['rate'] for each in rounds):.0%}",
-                f"{median(each[at]['p99'] for each in rounds):.1f}",
+
+def listener(port: int) -> psutil.Process:
+    """Of this benchmark's processes, the youngest that listens there."""
+    found = []
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            found += [child for each in child.net_connections() if each.status == "LISTEN" and each.laddr.port == port]
+    return max(found, key=psutil.Process.create_time)
+
+
+@contextmanager
+def shop(corpus: Path) -> Iterator[Path]:
+    """A data folder with everything on: the corpus, `RULES` rules, and a fresh index.
+
+    The rules are blocks of the corpus's rarest words, and a few regexes and pins. The fresh index has phrases that
+    three people have just searched for, drawn by weight, a fifth of them new.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        words = Counter(word for text, _ in harness.phrases(corpus) for word in text.split() if word.isalpha())
+        given = [Rule("block", word) for word, _ in words.most_common()[-(RULES - 20) :]]
+        given += [Rule("block", rf"\bforbidden{number}\d+", mode="regex") for number in range(10)]
+        given += [Rule("pin", f"{word} sale") for word, _ in words.most_common(10)]
+        with open_workspace(Settings(data=Path(folder)), create=True) as workspace:
+            rules.add(workspace, given)
+            subprocess.run(
+                [*harness.FORETYPE, "import", corpus, "--data", folder], check=True, stdout=subprocess.DEVNULL
+            )
+            searched = [str(each["query"]) for each in harness.searches(corpus, FRESH_PHRASES)]
+            events = [
+                Event("default", True, text, "search", time.time(), who, True, True)
+                for text in searched
+                for who in range(3)
             ]
-            for at, name in enumerate(contestants)
-        ],
-    )
-
-
-if __name__ == "__main__":
-    main()
+            with workspace.store.writing() as connection:
+                store_events(connection, events)
+            freshness.refresh(workspace)
+        yield Path(folder)

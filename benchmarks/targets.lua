@@ -1,8 +1,13 @@
 -- For wrk: request, in a loop, the targets listed in the file named after `--`, and end with one line of JSON.
+-- A target that is followed by a tab and a body is posted.
 local prepared, sent = {}, 0
 
 function init(arguments)
-  for target in io.lines(arguments[1]) do table.insert(prepared, wrk.format(nil, target)) end
+  for line in io.lines(arguments[1]) do
+    local target, body = line:match("^([^\t]*)\t(.*)$")
+    local request = body and wrk.format("POST", target, {["Content-Type"] = "application/json"}, body)
+    table.insert(prepared, request or wrk.format(nil, line))
+  end
 end
 
 function request()

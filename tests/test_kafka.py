@@ -46,13 +46,14 @@ def test_searches_products_bad_messages_and_a_replay(foretype, shop, kafka):
         b'{"query": "a", "collection": "nope"}': "nope",
         b'[{"query": "a"}]': "one JSON object",
         b"x" * 70_000: "bytes",
+        b"null": "null",
     }
     shop.send(
         "search", *["bare lamp"] * 7, '"bare lamp"', *bad, *searches("lava lamp", 3), *searches("jo@example.com", 3)
     )
-    shop.send("search", *searches("cidre", 3), headers={"collection": "fr"})
+    shop.send("search", *searches("cidre", 3, type=None), headers={"collection": "fr"})
     shop.send("product", {"name": "Kettle Delta", "brand": "Brew"}, key="4")
-    shop.send("product", {"name": "Toaster Echo"}, key="5")
+    shop.send("product", {"name": "Toaster Echo", "sold": None}, key='{"id": 5}')
     shop.send("product", b'{"brand": "x"}', key="6")
     wanted = {"lamp shade", "bare lamp", "lava lamp", "kettle delta", "toaster echo", "Brew"}
     eventually(lambda: set(foretype.texts()) == wanted)
@@ -98,9 +99,21 @@ def test_a_topic_that_is_made_anew_is_not_taken_for_a_replay(foretype, shop, kaf
     shop.node("control", data="foretype-data", kafka_group=f"{topic}-again")
     producer = kafka.producer(topic)
     for event in searches("latch", 3):
-        producer.produce(topic, json.dumps(event), partition=0)
+        producer.produce(topic, json.dumps(event), partition=0, timestamp=int(time.time() - 86_400) * 1000)
     assert not producer.flush(30)
     eventually(lambda: foretype.texts("lat") == ["latch"])
+
+
+def test_what_a_restored_backup_lacks_is_read_again(foretype, shop):
+    shop.send("search", "first", partition=0)
+    eventually(lambda: foretype.status()["searches"] == 1)
+    foretype("backup", "saved.zip")
+    shop.send("search", *searches("ladder", 3), partition=0)
+    shop.send("search", "another partition", partition=1)
+    eventually(lambda: foretype.status()["searches"] == 5)
+    foretype("restore", "saved.zip", "--replace")
+    shop.send("search", "last", partition=0)
+    eventually(lambda: foretype.status()["searches"] == 6 and foretype.texts("lad") == ["ladder"])
 
 
 def test_tls_and_sasl_pass_through_and_a_wrong_password_is_named(foretype, cluster, serve, kafka, tmp_path):

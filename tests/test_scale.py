@@ -140,6 +140,9 @@ def test_spark_builds_what_the_embedded_build_does_and_live_events_add_to_it(for
     assert foretype.scores("ho")["hot"] == before["hot"]
     foretype("boost", "hot", 1)
     eventually(lambda: foretype.scores("ho")["hot"] == pytest.approx(before["hot"] / 2))
+    httpx.put(f"http://127.0.0.1:{s3.port}/spark/late/a.csv", content="query\nlamp\n", trust_env=False)
+    assert "withheld" in (done := spark_submit("s3://spark/late")).stdout + done.stderr
+    assert "hot" in foretype.texts("ho")
     foretype("build", "--from-store")
     assert (foretype.texts("later"), foretype.texts("hot")) == (["later"], [])
 
@@ -157,6 +160,8 @@ def test_spark_reads_a_folder_into_one_file_and_names_a_bad_log(foretype, tmp_pa
 
     assert "Published snapshot 2" in (done := build()).stdout, done.stderr[-3000:]
     assert contents() == expected
+    (DATA / "published/default/manifest.json").write_text("junk")
+    assert "--from-store" in foretype.fails("build")
     (tmp_path / "logs/cut.parquet").write_bytes(b"PAR1")
     assert "cut.parquet: it is not a whole Parquet file" in build().stderr
     assert "no log file" in foretype.fails("build", "--spark", "nowhere")
@@ -236,6 +241,8 @@ def test_four_shards_of_two_replicas_through_deaths_rules_and_rollouts(foretype,
     reply = front.http.get("/autocomplete", params={"q": rare[1][:-1]})
     assert (reply.status_code, reply.headers["cache-control"], rare[1] in reply.json()) == (200, "no-store", True)
     assert "foretype-partial" not in front.http.get("/autocomplete?q=").headers
+    foretype.load("text,weight\nblue quince,1\n")  # a shard that is down holds no rollout up
+    eventually(lambda: front.texts("blue quin")[:1] == ["blue quince"])
     assert replicas["shard-0a"].http.get("/shard?file=guess.idx&limit=5").status_code == 404
 
 

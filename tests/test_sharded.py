@@ -93,7 +93,15 @@ def test_commands_see_a_sharded_base_whole_and_the_number_is_remembered(foretype
     shard = Location(DATA).open().manifest("default").served.shards[1]
     (DATA / "published/default" / shard.file).unlink()
     assert shard.file in foretype.fails("verify")
+    assert shard.file in foretype.fails("rollback", foretype.status()["snapshot"])
     assert "shards" not in foretype("build", "--shards", 1)
+
+
+def test_a_pinned_phrase_outside_the_head_keeps_its_link(foretype):
+    foretype.load("text,weight,url\nzebra,1,/z\n" + "".join(f"lamp {n},9,\n" for n in range(30)))
+    foretype("pin", "zebra", "--for", "lamp")
+    foretype("build", "--shards", 3)
+    assert foretype.suggestions("lamp")[0]["data"] == {"url": "/z"}
 
 
 def test_a_collection_too_large_for_one_file_is_cut_by_itself(foretype, monkeypatch):

@@ -64,12 +64,22 @@ def test_a_service_that_is_down_or_mistyped_is_named_without_its_password(forety
     for settings, cause in (
         ({"store": f"postgresql://shop:hunter2@127.0.0.1:{free_port()}/shop"}, "refused"),
         ({"store": "mysql://shop:hunter2@127.0.0.1/shop"}, "must start with postgresql://"),
+        ({"store": "postgresql://127.0.0.1:a/hunter2@127.0.0.1/shop"}, "%2F"),
+        ({"store": "", "repository": "s3://a", "repository_options": '{"endpoint": "127.0.0.1:1"}'}, "https://"),
         ({"store": ""} | s3.bucket() | {"repository": "s3://absent/foretype"}, "s3://absent"),
     ):
         cluster(**settings)
         said = foretype.refuse("text\nlamp\n")
         assert cause in said
         assert "hunter2" not in said
+
+
+def test_a_repository_refuses_a_store_that_is_not_its_own(foretype, cluster, s3):
+    cluster(**s3.bucket())
+    foretype.load("text\nlamp\n")
+    assert "another store" in foretype.refuse("text\nlid\n", "--data", "laptop")
+    assert "another store" in foretype.fails("serve", "--data", "reader", "--port", free_port())
+    assert foretype.texts() == ["lamp"]
 
 
 def test_a_deposed_publisher_cannot_change_the_manifest_even_in_mid_swap(foretype, cluster, s3):

@@ -14,6 +14,7 @@ import harness
 import httpx
 
 BULK_SIZE = 10_000
+SEARCH = "/phrases/_search?filter_path=suggest.s.options.text"
 INDEX = {
     "settings": {
         "number_of_shards": 1,
@@ -78,6 +79,16 @@ def index(http: httpx.Client, bodies: Iterable[bytes]) -> None:
     http.post("/phrases/_refresh").raise_for_status()
 
 
-def suggest(http: httpx.Client, typed: str) -> list[str]:
-    request = {"stored_fields": "_none_", "suggest": {"s": {"prefix": typed, "completion": {"field": "phrase"}}}}
-    return [each["text"] for each in http.post("/phrases/_search", json=request).json()["suggest"]["s"][0]["options"]]
+def suggest(http: httpx.Client, typed: str, *, fuzzy: bool = False) -> list[str]:
+    found = http.post(SEARCH, json=_request(typed, fuzzy)).raise_for_status().json()
+    return [each["text"] for each in found["suggest"]["s"][0]["options"]] if found else []
+
+
+def write_targets(trace: Iterable[str], path: Path, *, fuzzy: bool) -> Path:
+    path.write_text("".join(f"{SEARCH}\t{json.dumps(_request(typed, fuzzy))}\n" for typed in trace))
+    return path
+
+
+def _request(typed: str, fuzzy: bool) -> dict[str, object]:
+    completion = {"field": "phrase", "size": 10} | ({"fuzzy": {"fuzziness": 1}} if fuzzy else {})
+    return {"stored_fields": "_none_", "suggest": {"s": {"prefix": typed, "completion": completion}}}

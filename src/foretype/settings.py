@@ -1,6 +1,7 @@
 """Every setting, with its default and its help. `docs/settings.md` is checked against this table."""
 
 import json
+import re
 import tomllib
 from ipaddress import ip_network
 from pathlib import Path
@@ -134,6 +135,9 @@ class Settings(BaseSettings):
         schemes = _SCHEMES[str(about.field_name)]
         if url and not url.startswith(schemes) and (about.field_name != "repository" or "://" in url):
             raise ValueError(f"it must start with {' or '.join(schemes)}")
+        rest = url.partition("://")[2]
+        if rest.count("@") > min(1, re.split("[/?#]", rest)[0].count("@")):  # a part of it would be shown as the host
+            raise ValueError("write any / ? # or @ in its password as %2F %3F %23 or %40")
         return url
 
     @field_validator("shard_url")

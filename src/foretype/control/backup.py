@@ -62,6 +62,8 @@ def move(workspace: Workspace, *, replace_existing: bool) -> list[str]:
         raise ForetypeError(f"{workspace.store.name} is in use. Give --replace to lose what it holds.")
     with SqliteStore(data) as embedded, workspace.progress.step("Copying the store"):
         embedded.check()
+        if workspace.settings.repository:
+            workspace.repository.claim(embedded.secret(), by_force=replace_existing)
         drain(embedded, Spool(data))
         workspace.store.load_from(data)
     return _publish_all(workspace, "move", "from an embedded store")
@@ -86,6 +88,8 @@ def _has_decisions(workspace: Workspace) -> bool:
 
 
 def _publish_all(workspace: Workspace, action: str, detail: str) -> list[str]:
+    if workspace.settings.repository:
+        workspace.repository.claim(workspace.store.secret(), by_force=True)
     names = workspace.collections()
     published = {name: workspace.repository.newest_revision(name) for name in names}
     with workspace.store.writing() as connection:
@@ -93,6 +97,4 @@ def _publish_all(workspace: Workspace, action: str, detail: str) -> list[str]:
         for name, newest in published.items():  # so that what is built next counts as later than all of that
             revisions.advance(connection, name, base=True, at_least=newest + 1)
     keys.publish(workspace)
-    for name in names:
-        snapshots.build(replace(workspace, collection=name), snapshots.Order(action, release=True))
-    return names
+    return [name for name in names if snapshots.rebuild(replace(workspace, collection=name), action)]

@@ -131,7 +131,8 @@ def _not_matched(
     if category and not in_index(name[:MAX_TYPED_LENGTH], category):
         return Explanation("other category", f"It is not in the category {display(category)!r}.")
     if not in_index(typed, category):
-        return Explanation("no match", "It doesn't match that input, in any tier.", parts=outcome.parts)
+        limit = ", as far as the shards that cover that input go" if served.snapshot.shards else ""
+        return Explanation("no match", f"It doesn't match that input, in any tier{limit}.", parts=outcome.parts)
     found = suggester_for(served, workspace.settings.min_chars).suggest(typed, workspace.settings.max_limit, category)
     if not found:
         return Explanation("too short", f"The input is shorter than min_chars, {workspace.settings.min_chars}.")

@@ -15,7 +15,7 @@ from foretype.index import Index
 from foretype.publish.manifest import Manifest, Rules
 from foretype.rules.blocklist import Blocklist
 from foretype.rules.rule import Rule, RuleSet
-from foretype.store import rules
+from foretype.store import imports, phrases, rules
 from foretype.text import identity
 
 
@@ -46,6 +46,9 @@ def _with_current_rules(workspace: Workspace, manifest: Manifest) -> Manifest:
     repository, collection = workspace.repository, workspace.collection
     with workspace.store.reading() as connection:
         stamp, current = rules.stamp(connection, collection), rule_set(rules.read(connection, collection))
+        imported = imports.in_force(imports.history(connection, collection), "phrases")
+        pinned = phrases.read(connection, imported, [identity(pin.text) for pin in current.pins])
+        current = replace(current, pin_data={name: dict(phrase.data) for name, phrase in pinned if phrase.data})
     try:
         if (
             manifest.rules

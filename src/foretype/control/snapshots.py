@@ -21,15 +21,19 @@ from foretype.publish.bases import Writer, Written
 from foretype.publish.follower import open_served
 from foretype.publish.manifest import DamagedManifestError, Fresh, Manifest, Snapshot
 from foretype.publish.spool import Spool
-from foretype.store import revisions
+from foretype.store import imports, revisions
 from foretype.store.database import StoreError
 
 WAITS_FOR_SPARK = (
-    "The snapshot was built on Spark, so changes to the store's phrases, and lifted blocks, wait for the next "
+    "The snapshot was built on Spark, so imports, and phrases that it left out as blocked, wait for the next "
     "`foretype build --spark`. To serve the store alone instead, run `foretype build --from-store`."
 )
 
 log = logging.getLogger("foretype")
+
+
+class NeedsSparkError(ForetypeError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -63,8 +67,10 @@ def build(workspace: Workspace, order: Order) -> Built:
     drain(workspace.store, Spool(settings.data))
     catalogue.derive_all(workspace)
     before = last_manifest(workspace)
-    if before.is_from_spark and not order.from_store:
-        return _keep_sparks(workspace, order)
+    with workspace.store.reading() as connection:
+        on_spark = imports.live(connection, collection).get("spark")
+    if (on_spark or before.is_from_spark) and not order.from_store:
+        return _keep_sparks(workspace, before, order)
     candidates = find_candidates(workspace)
     learnt, sources = candidates.learnt, candidates.sources
     writer = Writer(repository, collection, sources.language, msgspec.msgpack.encode(learnt.scale), workspace.progress)
@@ -76,6 +82,8 @@ def build(workspace: Workspace, order: Order) -> Built:
     builder = FreshBuilder(workspace, repository.open_base(collection, snapshot), snapshot.revision)
     builder.catch_up()
     manifest = publish(workspace, snapshot, builder.write(), order)
+    if on_spark:
+        imports.drop(workspace.store, collection, on_spark.id)
     if not manifest.withheld:
         with suppress(StoreError), workspace.progress.step("Tidying"):  # it only frees room; the next build retries
             retention.after_build(workspace, sources, learnt, manifest.snapshots[-1].revision)
@@ -99,6 +107,8 @@ def publish(workspace: Workspace, snapshot: Snapshot, fresh: Fresh | None, order
     """Builds may overlap. One that ends after a build of a later revision has nothing to add, and is thrown away."""
     repository, collection = workspace.repository, workspace.collection
 
+    is_unattended = order.scheduled or snapshot.from_spark
+
     def is_overtaken(newest: Snapshot) -> bool:
         if newest.from_spark != snapshot.from_spark:
             return newest.from_spark and not order.from_store
@@ -116,7 +126,7 @@ def publish(workspace: Workspace, snapshot: Snapshot, fresh: Fresh | None, order
         if newest and is_overtaken(newest):
             return manifest if held or order.scheduled else _serving_newest(manifest)
         version = newest.version + 1 if newest else 1
-        if not held and not (order.scheduled and served and 2 * snapshot.phrases < served.phrases):
+        if not held and not (is_unattended and served and 2 * snapshot.phrases < served.phrases):
             manifest = replace(manifest, base=version, fresh=fresh, held=False)
         oldest_kept = version - workspace.settings.keep_snapshots + 1
         kept = [each for each in manifest.snapshots if each.version >= oldest_kept or each.version == manifest.base]
@@ -143,9 +153,22 @@ def catch_up(workspace: Workspace) -> None:
         with suppress(DamagedIndexError, DamagedManifestError):
             served = open_served(workspace.repository, name)
             manifest = rule_sets.publish(with_fields(workspace, collection=name))
-            if served and (manifest.held or current.base <= manifest.snapshots[-1].revision <= current.latest):
+            if served and served.snapshot.shards:
+                workspace.repository.check_base(name, served.snapshot)
+            is_settled = manifest.held or manifest.is_from_spark
+            if served and (is_settled or current.base <= manifest.snapshots[-1].revision <= current.latest):
                 continue
-        build(with_fields(workspace, collection=name), Order("start", release=True))
+        rebuild(with_fields(workspace, collection=name), "start")
+
+
+def rebuild(workspace: Workspace, cause: str) -> bool:
+    """False, with a line in the log, if only Spark can."""
+    try:
+        build(workspace, Order(cause, release=True))
+    except NeedsSparkError as error:
+        log.error("%s", error)
+        return False
+    return True
 
 
 def hold(workspace: Workspace, version: int) -> Manifest:
@@ -156,7 +179,7 @@ def hold(workspace: Workspace, version: int) -> Manifest:
         if snapshot is None:
             kept = ", ".join(str(each.version) for each in manifest.snapshots) or "none"
             raise ForetypeError(f"There is no snapshot {version}. The versions kept are: {kept}.")
-        workspace.repository.open(workspace.collection, snapshot)
+        workspace.repository.check_base(workspace.collection, snapshot)
         return replace(manifest, base=version, fresh=None, held=True)
 
     manifest = workspace.repository.update(workspace.collection, choose)
@@ -165,9 +188,19 @@ def hold(workspace: Workspace, version: int) -> Manifest:
     return manifest
 
 
-def _keep_sparks(workspace: Workspace, order: Order) -> Built:
+def _keep_sparks(workspace: Workspace, before: Manifest, order: Order) -> Built:
     """The store lacks the logs, so a build from it would lose most of the phrases. It must still forget on time."""
     repository, collection = workspace.repository, workspace.collection
+    if order.shards is not None:
+        raise ForetypeError("The snapshot was built on Spark. Give --shards to `build --spark`, or add --from-store.")
+    try:
+        if not before.is_from_spark:
+            raise DamagedIndexError("The repository doesn't have it.")
+        if order.release:
+            repository.check_base(collection, before.snapshots[-1])
+    except DamagedIndexError as error:
+        advice = "Run `foretype build --spark` again, or `foretype build --from-store` to serve the store alone."
+        raise NeedsSparkError(f"The snapshot of {collection} was built on Spark. {error} {advice}") from None
     rule_sets.publish(workspace)
     manifest = repository.update(collection, _serving_newest) if order.release else repository.manifest(collection)
     if order.scheduled:

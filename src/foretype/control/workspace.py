@@ -52,6 +52,7 @@ def open_workspace(
     create: bool = False,
     any_collection: bool = False,
     term: int = 0,
+    claim: bool = True,
 ) -> Iterator[Workspace]:
     """Unless told to `create` it, a collection must exist: a mistyped name should not start an empty one."""
     if not create and not settings.store and not (settings.data / FILE_NAME).exists():
@@ -59,6 +60,8 @@ def open_workspace(
     settings.data.mkdir(parents=True, exist_ok=True)
     with open_store(settings.data, settings.store) as store:
         workspace = Workspace(settings, store, settings.location().open(term), settings.collection, progress)
+        if claim and settings.repository:
+            workspace.repository.claim(store.secret())
         if not (create or any_collection) and settings.collection not in (names := workspace.collections()):
             advice = f"Give --collection one of: {', '.join(names)}." if names else "Run `foretype import FILE`."
             raise ForetypeError(f"There is no collection named {settings.collection!r} in {store.name}. {advice}")

@@ -149,7 +149,7 @@ cdef inline uint32_t skip_to(Tables tables, const Cursor* cursor, uint32_t symbo
     cdef uint64_t place = cursor.link >> 1
     cdef uint32_t low = 0, high = get(&tables.trie, place) >> 1, middle
     while low < high:
-        middle = (low + high) >> 1
+        middle = low + ((high - low) >> 1)
         if get(&tables.trie, place + 1 + middle) < symbol:
             low = middle + 1
         else:

@@ -53,6 +53,6 @@ cdef class Hits:
     cdef int start(self, Py_ssize_t limit, accept, Tables over) except -1
     cdef bint has_met(self, uint32_t phrase) noexcept
     cdef int offer(self, int tier, const Span* spans, size_t count) except -1
-    cdef int read_texts(self) except -1
+    cdef int prefetch_texts(self) except -1
     cdef int _meet(self, uint32_t phrase) except -1
     cdef int _resize(self, size_t slot_count) except -1

@@ -240,14 +240,11 @@ cdef class Hits:
             self.wanted -= 1
         return 0
 
-    cdef int read_texts(self) except -1:
+    cdef int prefetch_texts(self) except -1:
         """Doing this for all at once lets their cache misses overlap."""
         cdef Suggestion suggestion
         for suggestion in self.found:
             prefetch(&self.tables.texts, get(&self.tables.word_text, word_at(self.tables, suggestion.phrase)))
-        for suggestion in self.found:
-            if suggestion._text is None:
-                suggestion._text = self.tables.text(suggestion.phrase)
         return 0
 
     cdef int _meet(self, uint32_t phrase) except -1:

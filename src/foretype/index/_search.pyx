@@ -45,7 +45,7 @@ cdef class Search:
         if self.walker.read(typed):
             self._exact(PREFIX)
         self.has_letters = self.walker.length > 0
-        self.hits.read_texts()
+        self.hits.prefetch_texts()
         return self.hits.found
 
     def starting_with(self, str typed not None, Py_ssize_t limit, uint64_t scope, accept, Tables over):
@@ -91,7 +91,7 @@ cdef class Search:
             if not self.hits.found and self._find_words(edits, budget) and self.any_order.price() < 4 * budget:
                 self.any_order.take(tier + ANY_ORDER, self.scope)
                 self.any_order.take_loose(tier + ANY_ORDER)
-        self.hits.read_texts()
+        self.hits.prefetch_texts()
 
     def same_key(self, str text not None):
         """The phrases that are `text` and no more, if accents and the kinds of gap are ignored."""

@@ -36,6 +36,7 @@ cdef enum:
     FOLLOWERS = 3
     FOLLOWER_BITS = 5
     PREVIEWED = 3  # letters
+    MAX_TEXT_BYTES = 16384  # more than the longest phrase, after NFC and in UTF-8
 
 cdef struct Column:
     const uint8_t* data
@@ -58,6 +59,7 @@ cdef class Tables:
 
     cdef Column _column(self, dict columns, str name) except *
     cdef str text(self, uint32_t phrase)
+    cdef size_t write_text(self, uint32_t phrase, char* joined) noexcept
 
 
 cdef inline uint64_t get(const Column* column, uint64_t index) noexcept nogil:

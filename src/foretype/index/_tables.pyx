@@ -9,7 +9,6 @@ from foretype.errors import DamagedIndexError
 
 cdef enum:
     PADDING = 8  # lets `get` load 8 bytes at the last number
-    MAX_TEXT_BYTES = 16384  # more than the longest phrase, after NFC and in UTF-8
 
 
 cdef class Tables:
@@ -87,6 +86,10 @@ cdef class Tables:
 
     cdef str text(self, uint32_t phrase):
         cdef char[MAX_TEXT_BYTES] joined
+        return PyUnicode_DecodeUTF8(joined, self.write_text(phrase, joined), "replace")
+
+    cdef size_t write_text(self, uint32_t phrase, char* joined) noexcept:
+        """Into a buffer of `MAX_TEXT_BYTES`. Returns the length."""
         cdef uint64_t token, start, end, length = 0, available = self.texts.length * self.texts.width >> 3
         while phrase < self.tokens.length:
             token = get(&self.tokens, phrase)
@@ -98,7 +101,7 @@ cdef class Tables:
             if token & LAST:
                 break
             phrase += 1
-        return PyUnicode_DecodeUTF8(joined, length - 1 if length else 0, "replace")
+        return length - 1 if length else 0
 
     def scope(self, bytes category):
         """The number of the scope for a category's identity, or None if no phrase has that category."""

@@ -39,7 +39,7 @@ cdef class Walker:
     cdef uint32_t stop  # the walk ends at this symbol
     cdef uint32_t reach  # the furthest symbol that it came to
     cdef bint mixed  # Han characters were typed among other letters
-    cdef int spelling_budget
+    cdef int spelling_budget, branches
     cdef Want path_wants[MAX_SYMBOLS]
     cdef Range* ranges
     cdef Want* wants

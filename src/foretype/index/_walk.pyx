@@ -31,6 +31,7 @@ cdef enum:
     # a phrase that can be spelt so in many ways, would need exponentially many.
     SPELLING_BUDGET = 8000
     SPELLING_HEADER = 4
+    MAX_BRANCHES = 100_000  # only a damaged trie, which leads back into itself, has so many for one input
 
 
 cdef class Walker:
@@ -61,6 +62,7 @@ cdef class Walker:
             self.symbols[length] = Symbol(GAP if self.folded.trailing == SPACE else JOINT, 0, self.folded.trailing)
             length += 1
         self.length, self.mixed, self.spelling_budget = length, 0 < han < self.folded.length, SPELLING_BUDGET
+        self.branches = 0
         return length > 0 or not typed.strip()
 
     cdef int find(self, Cursor start, uint32_t first, uint32_t stop) except -1:
@@ -73,6 +75,9 @@ cdef class Walker:
     cdef int walk(self, Path path, uint32_t at) except -1:
         cdef Path other
         cdef const Symbol* symbol
+        self.branches += self.branches <= MAX_BRANCHES
+        if self.branches > MAX_BRANCHES:
+            return 0
         while at < self.stop:
             symbol = &self.symbols[at]
             self.reach = max(self.reach, at)

@@ -88,7 +88,7 @@ An index may be laid over another, its *base*.
 import struct
 import zlib
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import msgspec
 
@@ -109,7 +109,7 @@ class Column(NamedTuple):
 
 
 class Contents(msgspec.Struct):
-    phrases: int
+    phrases: Annotated[int, msgspec.Meta(ge=0, lt=1 << 32)]
     language: str | None
     columns: dict[str, tuple[int, int, int]]  # offset, count, width
 

@@ -1,5 +1,7 @@
 """What Kafka's messages say. Each function raises `ValueError`, with the reason, for one that can't be used."""
 
+from typing import Any
+
 import msgspec
 from msgspec.structs import replace
 from pydantic import ValidationError
@@ -19,9 +21,12 @@ def search(value: bytes | None, collection: str, people: People, now: float, sen
     """A JSON object, or the query alone: bare, or as a JSON string. None if the search must be dropped."""
     body = _body(value)
     if body.startswith(b"{"):
-        given = _decode_search(without_half_pairs(body))
-    elif body.startswith((b"[{", b"\0")):
-        raise ValueError("it is a list, or a binary format: send one JSON object, or the query alone, in each message")
+        try:
+            given = _decode_search(without_half_pairs(body))
+        except msgspec.ValidationError:
+            given = msgspec.convert(_fields(body), SearchMessage, strict=False)
+    elif body.startswith((b"[{", b"\0")) or body == b"null":
+        raise ValueError("it is a list, null or binary: send one JSON object, or the query alone, in each message")
     else:
         text = body.decode()
         given = SearchMessage(_unquoted(text) if text.startswith('"') else text)
@@ -31,16 +36,25 @@ def search(value: bytes | None, collection: str, people: People, now: float, sen
     return event
 
 
-def product(key: bytes | None, value: bytes | None, collection: str) -> tuple[str, ProductRow]:
-    """The collection, and the row. A tombstone deletes."""
-    fields = {"deleted": True} if value is None else msgspec.json.decode(without_half_pairs(_body(value)), type=dict)
-    if key is not None:  # it, and not the body, is all that a tombstone will have
-        fields["id"] = _unquoted(key.decode())
+def product(key: bytes | None, value: bytes | None, collection: str) -> ProductRow:
+    """A tombstone deletes. It has only a key and headers, so they, and not the body, say which product is meant."""
+    fields: dict[str, Any] = {"deleted": True} if value is None else _fields(_body(value))
+    if str(fields.get("collection", collection)).lower() != collection:
+        raise ValueError("a product's collection goes in the header collection, which its tombstone can have too")
+    if key is not None:
+        parts = list(_fields(key).values()) if key.startswith(b"{") else [_unquoted(key.decode())]
+        fields["id"] = parts[0] if len(parts) == 1 else parts
     try:
-        return str(fields.get("collection") or collection).lower(), Product.model_validate(fields).row()
+        return Product.model_validate(fields).row()
     except ValidationError as error:
         fault = error.errors()[0]
         raise ValueError(f"{fault['loc'][0]}: {fault['msg']}") from None
+
+
+def _fields(body: bytes) -> dict[str, Any]:
+    """Many serializers write null for a field that is not set."""
+    given = msgspec.json.decode(without_half_pairs(body), type=dict[str, Any])
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def _body(value: bytes | None) -> bytes:

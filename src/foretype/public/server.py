@@ -2,20 +2,36 @@
 
 import multiprocessing
 import os
+import resource
 import socket
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from granian.constants import HTTPModes, Interfaces, Loops
 from granian.log import LogLevels
-from granian.server import Server
+from granian.server.mp import MPServer
 
 from foretype import logs
 from foretype.errors import ForetypeError
-from foretype.processes import STOP_SECONDS, stop_with_parent
+from foretype.processes import RESTART_SECONDS, STOP_SECONDS, stop_with_parent
 
 MAX_CONNECTIONS = 16_384  # for each worker. granian counts idle ones too, and browsers keep theirs open.
+
+
+class _Server(MPServer):
+    """granian gives up if a worker dies twice in a few seconds. A pause is enough to keep that from spinning."""
+
+    _respawned_at = 0.0
+
+    def _respawn_workers(self, *arguments: Any, **options: Any) -> None:
+        if time.monotonic() - self._respawned_at < RESTART_SECONDS:
+            time.sleep(RESTART_SECONDS)
+        super()._respawn_workers(*arguments, **options)
+        self._respawned_at = time.monotonic()
+        self.respawned_wrks.clear()
 
 
 def check_port(host: str, port: int, option: str = "--port") -> None:
@@ -30,7 +46,8 @@ def check_port(host: str, port: int, option: str = "--port") -> None:
 def run(make_app: Callable[[], Any], host: str, port: int, workers: int) -> None:
     """Serve until SIGTERM or SIGINT. `make_app` is pickled, and called in each worker."""
     multiprocessing.set_start_method("spawn", force=True)  # as in `processes.start`
-    server = Server(
+    _allow_open_files(2 * MAX_CONNECTIONS)
+    server = _Server(
         "foretype",
         address=host if ":" in host else socket.gethostbyname(host),
         port=port,
@@ -47,6 +64,14 @@ def run(make_app: Callable[[], Any], host: str, port: int, workers: int) -> None
         log_dictconfig=logs.CONFIGURATION,
     )
     server.serve(target_loader=partial(_load, make_app), wrap_loader=False)
+
+
+def _allow_open_files(wanted: int) -> None:
+    """A connection is a file, and most systems allow 1,024 until they are asked for more."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < wanted:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))
 
 
 def _load(make_app: Callable[[], Any]) -> Any:

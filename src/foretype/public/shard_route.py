@@ -4,11 +4,10 @@ from foretype.public.errors import RequestError
 from foretype.suggest.listed import encode_answer
 from foretype.suggest.shard_holder import ShardHolder
 
-MEDIA_TYPE = "application/vnd.msgpack"
 MAX_LIMIT = 10_000
 
 
-def answer(holder: ShardHolder | None, fields: dict[str, str]) -> bytes:
+def answer(holder: ShardHolder | None, fields: dict[str, str]) -> tuple[str, bytes]:
     if holder is None:
         raise RequestError(404, "This reader holds no shard for others. One that does is started with --shard.")
     part, limit = holder.parts.get(fields.get("file", "")), fields.get("limit", "")
@@ -17,4 +16,4 @@ def answer(holder: ShardHolder | None, fields: dict[str, str]) -> bytes:
     if not (limit.isdecimal() and len(limit) < 10 and int(limit) <= MAX_LIMIT):
         raise RequestError(400, f"The limit must be a whole number up to {MAX_LIMIT:,}.")
     found, whole = part.find(fields.get("q", ""), int(limit), fields.get("category"), "guess" in fields)
-    return encode_answer(found, whole, "detailed" in fields)
+    return "application/vnd.msgpack", encode_answer(found, whole, "detailed" in fields)

@@ -1,5 +1,6 @@
 """A repository's files in an S3-compatible bucket, which must have conditional writes."""
 
+import os
 import random
 import re
 import time
@@ -12,13 +13,14 @@ from typing import Any
 from obstore.exceptions import AlreadyExistsError, BaseError, PreconditionError
 from obstore.store import S3Store
 
-from foretype.errors import UnreachableError
+from foretype.errors import ForetypeError, UnreachableError
 from foretype.files import replacing
 from foretype.publish.folder import Change, Folder
 
 SWAP_SECONDS = 30  # for which a change that keeps being overtaken is tried again
 COPY_KEPT_SECONDS = 60  # at least: a newer copy may be of a file that is still being sent
 
+_ENDPOINT = re.compile(r"https?://[!-~]+")
 _CLIENT: Any = {"allow_http": True, "connect_timeout": "3s", "read_timeout": "20s", "timeout": "2h"}
 _RETRIES: Any = {"max_retries": 3, "retry_timeout": timedelta(seconds=10)}
 
@@ -29,6 +31,12 @@ class Bucket:
         config: Any = dict(options)
         with self._reaching():
             self._store = S3Store.from_url(self._url, config=config, client_options=_CLIENT, retry_config=_RETRIES)
+        given = {**{name: value for name, value in os.environ.items() if name.startswith("AWS_")}, **options}
+        for name in given:
+            if name.lower().removeprefix("aws_") in ("endpoint", "endpoint_url") and not _ENDPOINT.fullmatch(
+                given[name]
+            ):
+                raise ForetypeError(f"The bucket's {name} must be a URL that starts with https:// or http://.")
 
     def place(self, name: str) -> str:
         return f"{self._url}/{name}"

@@ -58,9 +58,9 @@ def open_served(repository: Repository, collection: str) -> Served | None:
 
 
 class Follower:
-    def __init__(self, repository: Repository, shards_have: Callable[[Snapshot], bool] | None = None) -> None:
-        """It maps every shard, unless it is told how to ask whether other machines have them."""
-        self._shards_have, self._waiting_since = shards_have, dict[str, float]()
+    def __init__(self, repository: Repository, lacking: Callable[[Snapshot], set[int]] | None = None) -> None:
+        """It maps every shard, unless it is told how to ask which of a snapshot's the other machines lack."""
+        self._lacking, self._waiting_since = lacking, dict[str, float]()
         self.served: dict[str, Served] = {}
         self.access = Access()
         self._repository = repository
@@ -99,11 +99,12 @@ class Follower:
             return current
         # A reader that has just started has no old snapshot to keep, so it looks for the one it would have had.
         earlier = [] if current else [each for each in reversed(manifest.snapshots) if each.version < wanted.version]
-        if not same_base and self._must_wait(collection, wanted):
+        old = current.snapshot if current else next(iter(earlier), None)
+        if old and not same_base and self._must_wait(collection, old, wanted):
             if current:
                 return current
-            if earlier and self._can_answer(earlier[0]) and (base := self._open_base(collection, earlier[0])):
-                return Served(earlier[0], base)
+            if (base := self._open_base(collection, old)) is not None:
+                return Served(old, base)
         self._waiting_since.pop(collection, None)
         fresh = self._opened(collection, manifest.fresh, self._repository.open) if manifest.fresh else None
         if same_base and manifest.fresh and fresh is None:
@@ -116,21 +117,20 @@ class Follower:
                 return Served(snapshot, base)
         return current
 
-    def _must_wait(self, collection: str, wanted: Snapshot) -> bool:
-        if self._can_answer(wanted):
+    def _must_wait(self, collection: str, old: Snapshot, wanted: Snapshot) -> bool:
+        """For the shards that lack the new snapshot, unless they lack the old one too: those are down."""
+        late = self._lacking(wanted) if self._lacking else set()
+        if not (late and self._lacking and (late := late - self._lacking(old))):
             return False
         waited = time.monotonic() - self._waiting_since.setdefault(collection, time.monotonic())
         if waited > RETRY_SECONDS:
-            self._complain(collection, f"Not all {len(wanted.shards)} shards of snapshot {wanted.version} answer yet.")
+            self._complain(collection, f"It is waiting for shard {min(late)} of snapshot {wanted.version}.")
         return waited < ROLLOUT_SECONDS
-
-    def _can_answer(self, snapshot: Snapshot) -> bool:
-        return not (snapshot.shards and self._shards_have) or self._shards_have(snapshot)
 
     def _open_base(self, collection: str, snapshot: Snapshot) -> Index | ShardedIndex | None:
         def whole(collection: str, snapshot: Snapshot) -> Index | ShardedIndex:
             base = self._repository.open_base(collection, snapshot)
-            if isinstance(base, ShardedIndex) and not self._shards_have:
+            if isinstance(base, ShardedIndex) and not self._lacking:
                 for number in range(len(snapshot.shards)):
                     base.shard(number)
             return base

@@ -1,10 +1,12 @@
 """What readers follow, in a folder or a bucket.
 
+store.id                      which store it is published from, unless it is in that store's data folder
 access.json                   the hashes of the keys
 COLLECTION/manifest.json      replaced whole, and only by one who has seen the last
 COLLECTION/NAME.*             a base, a shard, a fresh index or rules: written once, under a name never used again
 """
 
+import hashlib
 import secrets
 import time
 import zlib
@@ -27,6 +29,7 @@ from foretype.publish.manifest import DamagedManifestError, Fresh, Manifest, Rul
 from foretype.rules.rule import RuleSet
 
 BASE, FRESH, RULES, STAGED = ".idx", ".fresh", ".rules", ".staged"
+OWNER = "store.id"
 ACCESS = "access.json"
 MANIFEST = "manifest.json"
 ORPHANED_AFTER_SECONDS = 24 * 3600  # a file that no manifest has named for this long was left by a killed build
@@ -80,6 +83,20 @@ class Repository:
     def collections(self) -> list[str]:
         return self.files.holding(MANIFEST)
 
+    def claim(self, secret: bytes, *, by_force: bool = False) -> None:
+        """Tie it to the store that has this key. Another store would publish its own phrases, and lift every block."""
+        ours = hashlib.sha256(secret).hexdigest().encode()
+
+        def change(theirs: bytes | None) -> bytes | None:
+            if theirs not in (None, ours) and not by_force:
+                raise ForetypeError(
+                    f"The repository {self.files.place('')} is published from another store. Check the setting store; "
+                    "on a reader, run `serve --only read`. `restore` and `move` take it over if given --replace."
+                )
+            return None if theirs == ours else ours
+
+        self.files.swap(OWNER, change)
+
     def access(self) -> Access:
         try:
             return msgspec.json.decode(self.files.read(ACCESS) or b"{}", type=Access)
@@ -113,6 +130,14 @@ class Repository:
         return ShardedIndex(
             index, snapshot.last_in_head, starts, lambda at: self.open(collection, shards[at]), snapshot.phrases
         )
+
+    def check_base(self, collection: str, snapshot: Snapshot) -> None:
+        """Raises `DamagedIndexError`. Shards that would have to be fetched are only looked for."""
+        self.open(collection, snapshot)
+        present = self.files.written(collection) if snapshot.shards else {}
+        for shard in snapshot.shards:
+            if isinstance(self.files, Folder) or shard.file not in present:
+                self.open(collection, shard)
 
     def add(self, collection: str, index: Index, suffix: str = BASE) -> str:
         """Store an index, and return the name by which a manifest can publish it."""

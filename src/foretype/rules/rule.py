@@ -1,6 +1,6 @@
 """What an owner can decree."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -42,3 +42,4 @@ class RuleSet(msgspec.Struct, frozen=True):
     digest: str = ""  # of those. An index that was built under the same needs no screening.
     pins: list[Rule] = []
     pin_index: bytes = b""  # of the texts that bring a pin up
+    pin_data: dict[str, dict[str, Any]] = {}  # of the pinned phrases, by identity: a reader may not hold them

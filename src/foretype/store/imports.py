@@ -6,7 +6,7 @@
 Of each kind of row, only those count that are in the last import that replaces that kind, or in a later one.
 
 A collection also has *live* batches, which are never undone and grow as events and products arrive, and one more for
-the phrases derived from its catalogue.
+the phrases derived from its catalogue. An empty one marks a collection whose bases are built on Spark.
 """
 
 import time
@@ -27,7 +27,7 @@ UNDOABLE = 5
 ROWS_A_TRANSACTION = 20_000  # tens of milliseconds: the longest that another writer waits for an import
 
 Kind = Literal["phrases", "searches", "products"]
-LiveKind = Literal["events", "browsers", "products", "catalogue"]
+LiveKind = Literal["events", "browsers", "products", "catalogue", "spark"]
 
 
 @dataclass(frozen=True)

@@ -1,29 +1,17 @@
 """How far each Kafka partition has been stored. It moves in the same transaction as the rows, so each counts once."""
 
-from typing import NamedTuple
-
 from sqlalchemy import Connection, select
 
 from foretype.store.bulk import upsert_rows
 from foretype.store.schema import kafka_positions as table
 
-
-class Position(NamedTuple):
-    offset: int
-    timestamp: int  # the latest so far. A later message at a lower offset is from a topic that was made anew.
-
-    def covers(self, other: "Position") -> bool:
-        return other.offset <= self.offset and other.timestamp <= self.timestamp
-
-
-NOWHERE = Position(-1, -1)
-
-Positions = dict[tuple[str, int], Position]  # by topic and partition
+Partition = tuple[str, int]  # the topic's id, which one that is made anew doesn't share, and a number
+Positions = dict[Partition, int]  # the offset of the last message
 
 
 def read(connection: Connection) -> Positions:
-    return {(row[0], row[1]): Position(*row[2:]) for row in connection.execute(select(table))}
+    return {(topic, number): offset for topic, number, offset in connection.execute(select(table))}
 
 
 def write(connection: Connection, positions: Positions) -> None:
-    upsert_rows(connection, table, [(*partition, *position) for partition, position in positions.items()])
+    upsert_rows(connection, table, [(*partition, offset) for partition, offset in positions.items()])

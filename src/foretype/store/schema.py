@@ -102,7 +102,6 @@ kafka_positions = Table(
     Column("topic", Text, primary_key=True),
     Column("partition", Integer, primary_key=True),
     Column("offset", BigInteger, nullable=False),
-    Column("timestamp", BigInteger, nullable=False),
 )
 
 # These two are used on PostgreSQL. An embedded store has a lock file and a key file instead.

@@ -21,7 +21,7 @@ class HouseRules:
         self.blocklist: Blocklist = same.blocklist if same else Blocklist(rules.screening, rules.han_forms)
         self._active_pins = self._pins_now()
         allowed = [pin for pin in self._active_pins if self.allows(pin.text)]
-        self.pins = Pins(allowed, Index(rules.pin_index), look_up) if allowed else None
+        self.pins = Pins(allowed, Index(rules.pin_index), rules.pin_data, look_up) if allowed else None
 
     def allows(self, text: str) -> bool:
         return not self.rules.screening or self.blocklist.blocking(identity(text)) is None

@@ -1,6 +1,7 @@
 """Puts pinned phrases in their places."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -13,12 +14,20 @@ MAX_TRIGGERS = 20  # that one input brings up
 
 
 class Pins:
-    def __init__(self, active: Sequence[Rule], triggers: Index, look_up: Callable[[str], Listed | None]) -> None:
+    def __init__(
+        self,
+        active: Sequence[Rule],
+        triggers: Index,
+        stored: Mapping[str, dict[str, Any]],
+        look_up: Callable[[str], Listed | None],
+    ) -> None:
         self._triggers = triggers
         self._by_trigger: dict[str, list[tuple[Rule, Copied]]] = {}
         for pin in active:
             known = look_up(pin.text)
-            data = ((known and known.data) or {}) | ({"url": pin.url} if pin.url else {})
+            data = ((known.data if known else stored.get(identity(pin.text))) or {}) | (
+                {"url": pin.url} if pin.url else {}
+            )
             shown = Copied(
                 pin.text, "prefix", [], known.score if known else 0, "pin", bool(known and known.trending), data or None
             )

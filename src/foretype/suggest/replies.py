@@ -5,19 +5,20 @@ from typing import Any
 
 from msgspec.json import encode
 
+from foretype.suggest._texts import framed
 from foretype.suggest.listed import Listed
 
 
 def texts_with_query(typed: str, found: Sequence[Listed]) -> bytes:
-    return encode({"query": typed, "suggestions": [suggestion.text for suggestion in found]})
+    return framed(b'{"query":', typed, b',"suggestions":', found, b"}")
 
 
 def bare_texts(typed: str, found: Sequence[Listed]) -> bytes:
-    return encode([suggestion.text for suggestion in found])
+    return framed(b"", None, b"", found, b"")
 
 
 def opensearch(typed: str, found: Sequence[Listed]) -> bytes:
-    return encode([typed, [suggestion.text for suggestion in found]])
+    return framed(b"[", typed, b",", found, b"]")
 
 
 def detailed(typed: str, found: Sequence[Listed]) -> bytes:

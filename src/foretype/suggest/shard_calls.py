@@ -2,6 +2,7 @@
 
 import urllib.request
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from http.client import HTTPException
 from urllib.parse import urlencode
@@ -18,6 +19,8 @@ TRIES = 2  # a replica that has died, or has yet to load the file, says so at on
 PROBES = 4  # of each shard, on new connections, so that they reach several of its replicas
 PROBE_SECONDS = 0.25
 
+_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
 
 class ShardCalls:
     def __init__(self, url: str) -> None:
@@ -25,14 +28,19 @@ class ShardCalls:
         self._session: aiohttp.ClientSession | None = None
         self._under_way: dict[int, int] = {}
 
-    def have(self, snapshot: Snapshot) -> bool:
-        """Whether every shard answers for its part. It blocks."""
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with suppress(OSError, HTTPException):
-            for number, shard in list(enumerate(snapshot.shards)) * PROBES:
-                direct.open(self._address(number, file=shard.file, limit="1"), timeout=PROBE_SECONDS).close()
+    def lacking(self, snapshot: Snapshot) -> set[int]:
+        """The shards that don't answer for their part. It blocks."""
+
+        def lacks(number: int) -> bool:
+            address = self._address(number, file=snapshot.shards[number].file, limit="1")
+            with suppress(OSError, HTTPException):
+                for _ in range(PROBES):
+                    _DIRECT.open(address, timeout=PROBE_SECONDS).close()
+                return False
             return True
-        return False
+
+        with ThreadPoolExecutor(16) as pool:
+            return {number for number, lack in enumerate(pool.map(lacks, range(len(snapshot.shards)))) if lack}
 
     async def find(
         self, number: int, file: str, typed: str, limit: int, category: str | None, guess: bool, detailed: bool

@@ -73,8 +73,12 @@ class ShardHolder:
                 each.part = self._part(collection, each.snapshot, each.part.index)
         if is_new and (previous := _previous(manifest)):  # readers may be on it still
             self._attempts.make(f"Holding the last shard of {collection}", partial(self._hold, collection, previous))
-        if manifest.served:
-            self._hold(collection, manifest.served)
+        if served := manifest.served:
+            self._hold(collection, served)
+            if self._number >= len(served.shards):
+                self._attempts.complain(
+                    f"Finding shard {self._number} of {collection}", f"It has {len(served.shards)} shards."
+                )
         newest = sorted(held, key=lambda file: held[file].served_at)[-KEPT:]
         self._held[collection] = {
             file: held[file] for file in newest if now - held[file].served_at < 2 * ROLLOUT_SECONDS

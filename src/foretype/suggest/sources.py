@@ -38,7 +38,7 @@ class MappedSource:
             from foretype.suggest.shard_calls import ShardCalls  # brings an HTTP client
 
             self._calls = ShardCalls(shard_url)
-        self._follower = Follower(repository, self._calls.have if self._calls else None)
+        self._follower = Follower(repository, self._calls.lacking if self._calls else None)
         self._local: dict[str, Local] = {}
         self._answering: dict[str, Local | Asker] = {}
 

@@ -37,7 +37,7 @@ from foretype.learn.scoring import Standing, set_scale
 from foretype.learn.sources import Sources, find_sources
 from foretype.publish.bases import Written
 from foretype.publish.repository import STAGED, Location
-from foretype.store import flags, revisions
+from foretype.store import flags, imports, revisions
 from foretype.text.languages import reader_for
 from foretype.times import day_of
 
@@ -50,6 +50,7 @@ def build(
 ) -> tuple[FileReport, Built]:
     """From the logs, in place of the store's searches, and from the store's phrases, catalogue and rules."""
     files = logs.find_files(places, workspace.settings.repository_options)
+    reader_for(options.language)  # a missing extra should be reported before the long work
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     conf = SparkConf().setIfMissing("spark.app.name", "foretype").setIfMissing("spark.log.level", "ERROR")
     try:
@@ -75,11 +76,13 @@ class _Job:
         with store.writing() as connection:
             workspace.audit(connection, "build on Spark", f"{len(files):,} files: {report.used:,} rows")
             revisions.advance(connection, collection)
+            if options.language and options.language != find_sources(connection, collection).language:
+                batch = imports.add(connection, collection, kinds="", files="a language", language=options.language)
+                imports.switch_on(connection, collection, batch, [])
         with store.reading() as connection:
             sources, screens = find_sources(connection, collection), rule_sets.screening(connection, collection)
             decisions, owned = sources.decisions(), self._stage(sources)
-        language = options.language or (workspace.base().language if before.is_from_spark else sources.language)
-        reader_for(language)
+        language = sources.language
 
         clock = set_clock(traffic, {}, day_of(time.time()), settings.half_life_days, settings.window_days)
         without_passwords = settings.model_copy(update={"store": "", "index": "", "kafka_options": {}})
@@ -106,6 +109,13 @@ class _Job:
             )
         snapshot = snapshots.snapshot_of(written, sources.revision, order, screens.digest)
         manifest = snapshots.publish(workspace, msgspec.structs.replace(snapshot, from_spark=True), None, order)
+        with store.writing() as connection:
+            imports.live_id(connection, collection, "spark")
+        if withheld := manifest.withheld:
+            raise ForetypeError(
+                f"The build has {withheld.phrases:,} phrases, under half of those served, so it is withheld. "
+                "Check that the logs are all there. If it is right, run `foretype build`."
+            )
         return report, Built(manifest, sum((each.held_back for each in summaries), Counter[Standing]()))
 
     def _count(self, files: list[str], options: ImportOptions) -> tuple[Any, FileReport, Counter[int]]:

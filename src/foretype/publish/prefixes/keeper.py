@@ -41,7 +41,7 @@ log = logging.getLogger("foretype")
 class Keeper:
     def __init__(self, location: Location, url: str, term: int) -> None:
         self.location, self.url, self.term, self.server = location, url, term, Server(url)
-        self._follower, self._attempts = Follower(location.open(), lambda _: True), Attempts()
+        self._follower, self._attempts = Follower(location.open(), lambda _: set()), Attempts()
         self._kept: dict[str, _Collection] = {}
 
     def run(self) -> None:

@@ -131,7 +131,7 @@ class Server:
     def _reaching(self) -> Iterator[None]:
         try:
             yield
-        except (*FAULTS, ValueError) as error:
+        except (*FAULTS, ValueError, TypeError) as error:
             if self.is_cluster:  # it remembers the other nodes, which a new client that has only the URL would not
                 self._learn_topology()
             cause = str(error).rpartition("caused error: ")[2][:200].rstrip(".")  # without the command that it quotes

@@ -21,7 +21,6 @@ def upgrade() -> None:
         Column("topic", Text, primary_key=True),
         Column("partition", Integer, primary_key=True),
         Column("offset", BigInteger, nullable=False),
-        Column("timestamp", BigInteger, nullable=False),
     )
     op.create_table(
         "lease",

@@ -1,0 +1,118 @@
+"""One batch of Kafka's messages into the store, with its positions, and the bad ones to the dead-letter topic."""
+
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from foretype import times
+from foretype.errors import UnreachableError
+from foretype.ingest import messages
+from foretype.ingest.events import store_events
+from foretype.people import People
+from foretype.publish.events import Event
+from foretype.publish.kafka import Message, Sender
+from foretype.settings import Settings
+from foretype.store import Store, positions, products
+from foretype.store.database import RefusedRowError, StoreError
+from foretype.store.positions import Partition, Positions
+from foretype.store.products import ProductRow
+
+DEAD_LETTER_BYTES = 1 << 18  # of a key or a value, that are kept: the broker must not refuse the letter in its turn
+
+log = logging.getLogger("foretype")
+
+
+class _Read(NamedTuple):
+    message: Any
+    partition: Partition
+    offset: int
+    content: Event | tuple[str, ProductRow] | str | None  # a string is why it can't be used
+
+
+class Batches:
+    def __init__(self, settings: Settings, store: Store, collections: Callable[[], Collection[str]]) -> None:
+        self._settings, self._store, self._collections = settings, store, collections
+        self._sender, self._known = Sender(settings.kafka_cluster()), {settings.collection}
+
+    def store(self, batch: Sequence[Any], topic_ids: Mapping[str, str], stored: Positions) -> None:
+        """The messages follow on from `stored`, which is moved past them. It fails if the store's have moved."""
+        people, now = People(self._store.secret()), time.time()
+        read = [self._read(each, topic_ids, people, now) for each in batch]
+        self._store_read(self._with_known_collections(read), stored)
+
+    def _store_read(self, batch: Sequence[_Read], stored: Positions) -> None:
+        if bad := [each for each in batch if isinstance(each.content, str)]:
+            topic = self._settings.kafka_dead_letter_topic
+            try:
+                self._sender.send(topic, map(_dead_letter, bad))
+            except UnreachableError as error:
+                raise UnreachableError(f"Bad messages have nowhere to go: {error}. Check that it exists.") from error
+            log.warning("%d messages can't be used, and are in %s.", len(bad), topic)
+        try:
+            self._write(batch, stored)
+        except RefusedRowError as error:
+            if len(batch) == 1:
+                self._store_read([batch[0]._replace(content=str(error))], stored)
+                return
+            batch = [each._replace(content=None) if isinstance(each.content, str) else each for each in batch]
+            self._store_read(batch[: len(batch) // 2], stored)
+            self._store_read(batch[len(batch) // 2 :], stored)
+
+    def _write(self, batch: Sequence[_Read], stored: Positions) -> None:
+        reached = {each.partition: each.offset for each in batch}
+        rows: defaultdict[str, list[ProductRow]] = defaultdict(list)
+        for each in batch:
+            if isinstance(each.content, tuple):
+                rows[each.content[0]].append(each.content[1])
+        with self._store.writing() as connection:
+            now = positions.read(connection)
+            if any(now.get(partition) != stored.get(partition) for partition in reached):
+                raise StoreError("Another consumer, or a restore, got there first. They are read again from there.")
+            store_events(connection, [each.content for each in batch if isinstance(each.content, Event)])
+            for collection, some in rows.items():
+                products.upsert(connection, collection, some)
+            positions.write(connection, reached)
+        stored |= reached
+
+    def _read(self, message: Any, topic_ids: Mapping[str, str], people: People, now: float) -> _Read:
+        topic, number, offset = message.topic(), message.partition(), message.offset()
+        content: Any
+        try:
+            headers = message.headers()
+            named = (dict(headers).get("collection") or b"").decode().lower() if headers else ""
+            collection = named or self._settings.collection
+            if topic == self._settings.kafka_product_topic:
+                content = collection, messages.product(message.key(), message.value(), collection)
+            else:
+                stamp = times.from_epoch(message.timestamp()[1])
+                sent, place = stamp if times.EARLIEST <= stamp < now else now, f"{topic_ids[topic]}/{number}/{offset}"
+                content = messages.search(message.value(), collection, people, now, sent, place)
+        except (ValueError, RecursionError) as error:
+            content = f"The message can't be used: {error}."
+        return _Read(message, (topic_ids[topic], number), offset, content)
+
+    def _with_known_collections(self, batch: list[_Read]) -> list[_Read]:
+        """A mistyped name should not start a collection."""
+        names = [
+            each.collection if isinstance(each, Event) else each[0] if isinstance(each, tuple) else None
+            for _, _, _, each in batch
+        ]
+        if set(filter(None, names)) <= self._known:
+            return batch
+        self._known.update(self._collections())
+        return [
+            each._replace(content=f"There is no collection named {name[:64]!r}.")
+            if name and name not in self._known
+            else each
+            for each, name in zip(batch, names, strict=True)
+        ]
+
+
+def _dead_letter(read: _Read) -> Message:
+    message = read.message
+    about = {"error": str(read.content)[:1000], "source": f"{message.topic()}/{message.partition()}/{read.offset}"}
+    key, value = (part and part[:DEAD_LETTER_BYTES] for part in (message.key(), message.value()))
+    ours = [(f"foretype-{name}", text.encode(errors="replace")) for name, text in about.items()]
+    return key, value, [*(each for each in message.headers() or () if each[0] == "collection"), *ours]

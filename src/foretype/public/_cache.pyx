@@ -1,0 +1,98 @@
+"""Hot replies, in a fixed amount of memory that holds no Python object, so that emptying it takes no time.
+
+Entries are written one after another round a ring, and the oldest are overwritten. A table of hashes says where each
+was written. One that is used when it is about to be overwritten is written again, so what is hot stays.
+"""
+
+cimport cython
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memcmp, memcpy
+
+cdef enum:
+    WAYS = 4  # slots that one hash may use: a line of the processor's cache
+    BYTES_A_SLOT = 160  # half of a usual entry, so that few are lost for want of a slot
+
+cdef struct Slot:
+    uint64_t hash
+    uint64_t place  # in bytes ever written, plus one
+
+cdef struct Header:
+    uint32_t query_size
+    uint32_t body_size
+    uint8_t label
+
+
+@cython.final
+cdef class ReplyCache:
+    cdef char* ring
+    cdef Slot* slots
+    cdef uint64_t size, sets, written, emptied_at
+    cdef readonly int label  # that the last hit was put with
+
+    def __cinit__(self, uint64_t size):
+        self.sets = max(1, size // (BYTES_A_SLOT * WAYS))
+        self.size = max(size, 2 * WAYS * sizeof(Slot)) - self.sets * WAYS * sizeof(Slot)
+        self.ring = <char*>PyMem_RawCalloc(self.size, 1)
+        self.slots = <Slot*>PyMem_RawCalloc(self.sets * WAYS, sizeof(Slot))
+        if self.ring == NULL or self.slots == NULL:
+            raise MemoryError
+
+    def __dealloc__(self):
+        PyMem_RawFree(self.ring)
+        PyMem_RawFree(self.slots)
+
+    def empty(self):
+        """It starts again from the top of the ring, so a cache that is often emptied touches little memory."""
+        self.emptied_at = self.written = self.next_lap()
+
+    def get(self, uint8_t route, str query not None):
+        cdef Py_ssize_t query_size
+        cdef const char* text = PyUnicode_AsUTF8AndSize(query, &query_size)
+        cdef uint64_t wanted = <uint64_t>hash(query) + route
+        cdef Slot* slot = self.slots + wanted % self.sets * WAYS
+        cdef const char* entry
+        cdef Header header
+        for _ in range(WAYS):
+            if slot.hash == wanted and slot.place > self.emptied_at and self.written < slot.place + self.size:
+                entry = self.ring + (slot.place - 1) % self.size
+                memcpy(&header, entry, sizeof(Header))
+                if header.query_size != query_size or memcmp(entry + sizeof(Header), text, query_size):
+                    return None
+                body = PyBytes_FromStringAndSize(entry + sizeof(Header) + query_size, header.body_size)
+                self.label = header.label
+                if self.written - slot.place > self.size - self.size // 4:
+                    self.put(route, query, body, header.label)
+                return body
+            slot += 1
+        return None
+
+    cpdef put(self, uint8_t route, str query, bytes body, uint8_t label):
+        cdef Py_ssize_t query_size
+        cdef const char* text = PyUnicode_AsUTF8AndSize(query, &query_size)
+        cdef uint64_t wanted = <uint64_t>hash(query) + route, needed = sizeof(Header) + query_size + len(body)
+        cdef Slot* slots = self.slots + wanted % self.sets * WAYS
+        cdef Slot* chosen = slots
+        cdef Header header = Header(query_size, len(body), label)
+        cdef int way
+        if needed > min(self.size // 16, 1 << 30):
+            return
+        for way in range(WAYS):
+            if slots[way].hash == wanted:
+                chosen = slots + way
+                break
+            if slots[way].place < chosen.place:
+                chosen = slots + way
+        if self.written % self.size + needed > self.size:
+            self.written = self.next_lap()
+        cdef char* entry = self.ring + self.written % self.size
+        memcpy(entry, &header, sizeof(Header))
+        memcpy(entry + sizeof(Header), text, query_size)
+        memcpy(entry + sizeof(Header) + query_size, PyBytes_AS_STRING(body), len(body))
+        chosen[0] = Slot(wanted, self.written + 1)
+        self.written += needed
+
+    cdef inline uint64_t next_lap(self) noexcept:
+        return (self.written + self.size - 1) // self.size * self.size

@@ -1,0 +1,146 @@
+"""The routes that answer a keystroke. Every line here is paid for tens of thousands of times a second."""
+
+import re
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from dataclasses import dataclass
+from time import perf_counter_ns
+from typing import Any
+
+from foretype.public._cache import ReplyCache
+from foretype.public._query import parse_query
+from foretype.public.errors import RequestError
+from foretype.public.headers import JSON, Headers, HeaderSets, Reply
+from foretype.public.options import Options
+from foretype.publish.counters import MATCHES, Counters
+from foretype.suggest import replies
+from foretype.suggest.listed import Listed
+from foretype.suggest.sharded import ShardedSuggester
+from foretype.suggest.sources import Asker, Local
+from foretype.suggest.suggester import Suggester
+
+DEFAULT_LIMIT = 10
+
+_LOCAL = (Suggester, ShardedSuggester)
+_LABELS = {match: number for number, match in enumerate(MATCHES)}
+_AGES = ("access-control-expose-headers", "age, date")  # so that the widget can tell how old a reply is
+_PARTIAL = ("foretype-partial", "true")
+_WHOLE_NUMBER = re.compile(r"\s*([-+]?)0*([0-9]+)\s*")
+
+Suggesters = Mapping[str, Local | Asker]  # by collection
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    number: int
+    render: Callable[[str, Sequence[Listed]], bytes]
+    headers: Headers
+    partial_headers: Headers
+
+
+class Keystrokes:
+    def __init__(self, options: Options, headers: HeaderSets) -> None:
+        self.routes = {
+            path: Route(number, render, [*headers.cacheable(media), *more], [*headers.uncached(media), _PARTIAL])
+            for number, (path, render, media, more) in enumerate([
+                ("/api/v1/autocomplete", replies.texts_with_query, JSON, []),
+                ("/api/v1/suggest", replies.detailed, JSON, [_AGES]),
+                ("/autocomplete", replies.bare_texts, JSON, []),
+                ("/opensearch", replies.opensearch, "application/x-suggestions+json", []),
+            ])
+        }  # fmt: skip
+        self.counters = Counters()
+        self._view: tuple[Suggesters, int] = {}, 0  # replaced whole, so a reply is never cached under a later number
+        self._cached_for = 0
+        self._cache = ReplyCache(options.reply_cache_mb << 20) if options.reply_cache_mb else None
+        self._collection, self._max_limit = options.collection, options.max_limit
+        self._default_limit = min(DEFAULT_LIMIT, options.max_limit)
+
+    @property
+    def suggesters(self) -> Suggesters:
+        return self._view[0]
+
+    def follow(self, suggesters: Suggesters) -> None:
+        """From another thread."""
+        if suggesters != self._view[0]:
+            self._view = suggesters, self._view[1] + 1
+
+    def answer(self, route: Route, query: str) -> Reply | Coroutine[Any, Any, Reply]:
+        """At once, unless another machine must be asked. Raises `RequestError`."""
+        started, (suggesters, view), cache = perf_counter_ns(), self._view, self._cache
+        if cache is not None:
+            if view != self._cached_for:
+                self._cached_for = view
+                cache.empty()
+            elif (body := cache.get(route.number, query)) is not None:
+                self.counters.cache_hits += 1
+                self._count(MATCHES[cache.label], started)
+                return 200, route.headers, body
+        fields = fields_of(query)
+        typed, category = fields.get("q", ""), fields.get("category")
+        suggester = (
+            suggesters.get(fields.get("collection") or self._collection)
+            or suggesters[self.collection(fields, suggesters)]
+        )
+        given = fields.get("limit") or fields.get("k")
+        limit = self._limit(given) if given else self._default_limit
+        if isinstance(suggester, _LOCAL):
+            found = suggester.suggest(typed, limit, category)
+            return self._reply(route, query, typed, found, not suggester.was_cut_short, view, started)
+        asking = suggester.ask(typed, limit, category, route.render is replies.detailed)
+        return self._reply_later(route, query, typed, asking, view, started)
+
+    def collection(self, fields: dict[str, str], suggesters: Suggesters) -> str:
+        name = (fields.get("collection") or self._collection).lower()
+        if name in suggesters:
+            return name
+        if name == self._collection:
+            raise RequestError(503, f"The collection {name!r} has no snapshot to serve yet.")
+        raise RequestError(404, f"There is no collection named {name[:64]!r}.")
+
+    async def _reply_later(
+        self,
+        route: Route,
+        query: str,
+        typed: str,
+        asking: Coroutine[Any, Any, tuple[Sequence[Listed], bool]],
+        view: int,
+        started: int,
+    ) -> Reply:
+        return self._reply(route, query, typed, *await asking, view, started)
+
+    def _reply(
+        self,
+        route: Route,
+        query: str,
+        typed: str,
+        found: Sequence[Listed],
+        whole: bool,
+        view: int,
+        started: int,
+    ) -> Reply:
+        body, match = route.render(typed, found), found[0].match if found else "none"
+        if not whole:
+            self.counters.partial += 1
+        elif self._cache is not None and view == self._cached_for:
+            self._cache.put(route.number, query, body, _LABELS[match])
+        self._count(match, started)
+        return 200, route.headers if whole else route.partial_headers, body
+
+    def _count(self, match: str, started: int) -> None:
+        counters, elapsed = self.counters, perf_counter_ns() - started
+        counters.by_match[match] += 1
+        counters.by_bit_length[elapsed.bit_length()] += 1
+        counters.nanoseconds += elapsed
+
+    def _limit(self, given: str) -> int:
+        number = _WHOLE_NUMBER.fullmatch(given[:64])
+        if number is None:
+            raise RequestError(400, f"The limit must be a whole number, not {given[:64]!r}.")
+        return max(1, min(int(number[1] + number[2]), self._max_limit))
+
+
+def fields_of(query: str) -> dict[str, str]:
+    try:
+        return parse_query(query)
+    except UnicodeError:
+        raise RequestError(400, "The query is not UTF-8. Encode the text as UTF-8, then percent-encode it.") from None

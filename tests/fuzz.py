@@ -1,0 +1,119 @@
+"""Damaged index files whose checksum is right, and odd input: an error is fine, and a crash or a hang is not.
+
+    python tests/fuzz.py FIRST_SEED COUNT
+
+`.ci/fuzz` runs this under AddressSanitizer. The seed that was being tried is the last line printed.
+"""
+
+import faulthandler
+import random
+import sys
+from contextlib import suppress
+from functools import cache
+from itertools import islice
+
+import msgspec
+from random_text import random_phrases, random_typing
+
+from foretype import DamagedIndexError, Index, Phrase
+from foretype.index import format
+from foretype.public._cache import ReplyCache
+from foretype.public._query import parse_query
+from foretype.suggest import replies
+from foretype.text import _prefixes, key
+
+HANG_SECONDS = 60
+
+
+@cache
+def sound(number):
+    rng = random.Random(number)
+    phrases = random_phrases(rng, rng.choice([3, 60, 900]))
+    phrases += [Phrase(f"{each.text} z", 1, [rng.choice(phrases).text], data={"url": "/"}) for each in phrases[:9]]
+    return Index.build(phrases, [None, "vi", "ja", "zh"][number % 4]), phrases
+
+
+def damaged(index, rng):
+    contents, columns = format.read(index.file)
+    columns = {
+        name: each._replace(data=bytearray(each.data[: (each.length * each.width + 7) // 8 + 8]))
+        for name, each in columns.items()
+    }
+    often = [*columns, *["trie", "tokens", "keys", "suffixes", "word_key", "spellings", "scopes"] * 4]
+    for name in dict.fromkeys(rng.choices(often, k=rng.choice([1, 1, 2, 5]))):
+        data, length, width = columns[name]
+        how = rng.randrange(8)
+        if how < 4:  # some numbers become others that look right, or extreme ones
+            bits, mask = int.from_bytes(data, "little"), (1 << width) - 1
+            for _ in range(rng.choice([1, 8, min(length, 300)]) if length else 0):
+                at, other = rng.randrange(length) * width, bits >> rng.randrange(length) * width
+                new = rng.choice([0, 1, 2, 3, mask, other, (bits >> at) + rng.choice([-1, 1]), rng.getrandbits(width)])
+                bits = bits & ~(mask << at) | (new & mask) << at
+            data = bits.to_bytes(len(data), "little")
+        elif how == 4:
+            data = rng.choice([rng.randbytes(len(data)), bytes(len(data)), b"\xff" * len(data)])
+        elif how == 5:
+            length = rng.choice([0, 1, length // 2, length + 1, -1, 1 << 31])
+        else:  # wider, so that a number can be far out of range, or all alike
+            width = rng.choice([width, 16, 32, 56, 64, 0, 57])
+            value = rng.choice([rng.randrange(8), rng.getrandbits(64)]) & (1 << width) - 1
+            alike = sum(value << at * width for at in range(max(0, min(length, 5000))))
+            size = max(0, min(length, 5000)) * width // 8 + 9
+            data = rng.choice([rng.randbytes(size), alike.to_bytes(size, "little")])
+        columns[name] = format.Column(data, length, width)
+    last = rng.choice(list(columns))  # the sanitizer sees a read past a column only if that is past the file
+    columns[last] = columns.pop(last)
+    return bytes(format.write(rng.choice([contents.phrases] * 9 + [0, -1, 1 << 70]), contents.language, columns))
+
+
+def odd(rng):
+    letters = 'a1/ -%+=&\0"\\é\u0301\ud800ﷺー耳かﾞ가🎁'
+    return (
+        "".join(rng.choices(letters, k=rng.choice([1, 4, 30, 256])))
+        if rng.random() < 0.7
+        else rng.choice(letters) * 256
+    )
+
+
+def exercise(index, other, phrases, rng):
+    for _ in range(25):
+        typed = random_typing(rng, phrases) + rng.choice(["", "", "q", "ka"]) if rng.random() < 0.8 else odd(rng)
+        limit, category = rng.choice([1, 10, 300]), rng.choice([None, None, "common", "rare"])
+        found = index.suggest(typed, limit, category, accept=rng.choice([None, index.screen(bool, 1)]))
+        found += index.suggest_over(other, typed, limit, category, None, None)
+        found += other.suggest_over(index, typed, limit, category, None, None)
+        found += index.same_key(typed)[:5] + index.starting_with(typed, limit, category)
+        replies.bare_texts("", found)
+        for each in found[:20]:
+            _ = each.highlights, each.score, each.source, each.match, each.categories
+            with suppress(msgspec.DecodeError, UnicodeError):
+                _ = each.data
+    _ = list(islice(index, 50)), index.masked(other), index.notes, index.categories, index.variants
+
+
+def try_seed(seed, replies_kept=ReplyCache(4000)):  # noqa: B008
+    rng = random.Random(seed)
+    (index, phrases), (other, _) = sound(seed % 12), sound((seed + 1) % 12)
+    with suppress(DamagedIndexError):
+        exercise(Index(damaged(index, rng)) if seed % 10 else index, other, phrases, rng)
+    text, marks = odd(rng), _prefixes.Typed(odd(rng))
+    _ = (
+        key(text),
+        _prefixes.typed_form(text),
+        _prefixes.phrase_forms(text),
+        marks.accents_fit(text),
+        marks.highlights(text),
+    )
+    with suppress(UnicodeError):
+        parse_query(text)
+        replies_kept.put(0, text, replies.opensearch(text, []), 0)
+        replies_kept.get(0, text[: rng.randrange(5)])
+
+
+if __name__ == "__main__":
+    first, count = map(int, sys.argv[1:])
+    faulthandler.enable()
+    for seed in range(first, first + count):
+        print(seed, flush=True)
+        faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
+        try_seed(seed)
