@@ -225,7 +225,10 @@ def test_a_fresh_index_over_a_base_equals_one_index(seed):
     whole = Index.build(p for p, fate in zip(phrases, fates, strict=True) if fate != "removed")
     for _ in range(100):
         typed = random_typing(rng, phrases)
-        layered, single = fresh.suggest_over(base, typed, 10, None, None, None), whole.suggest(typed)
+        layered, single = (
+            fresh.finder.suggest_over(base.finder, typed, 10, None, None, None, None, True),
+            whole.suggest(typed),
+        )
         assert [each for each in layered if each.tier < 6] == [each for each in single if each.tier < 6]
         assert not {each.text for each in layered} - {each.text for each in whole.suggest("", 1000)}
 

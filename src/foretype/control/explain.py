@@ -7,7 +7,7 @@ from foretype.control.policy import UNCLASSIFIED
 from foretype.control.rules import describe
 from foretype.control.workspace import Workspace
 from foretype.errors import ForetypeError
-from foretype.index.index import MAX_TYPED_LENGTH
+from foretype.index.phrases import MAX_TYPED_LENGTH
 from foretype.learn.fresh import Outcome, Rescorer
 from foretype.learn.scoring import Standing
 from foretype.learn.sources import find_sources

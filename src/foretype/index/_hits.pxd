@@ -46,11 +46,14 @@ cdef class Hits:
     cdef list found
     cdef Py_ssize_t wanted
     cdef object accept
+    cdef int last_tier  # the list ends at the first match that ranks below this tier and score
+    cdef double last_score
     cdef Tables over  # an index whose masks hide phrases of this one, or None
     cdef uint32_t* slots  # a hash set of the phrases met so far, each plus one
     cdef size_t slot_count, met
 
     cdef int start(self, Py_ssize_t limit, accept, Tables over) except -1
+    cdef bint wants(self, int tier) noexcept
     cdef bint has_met(self, uint32_t phrase) noexcept
     cdef int offer(self, int tier, const Span* spans, size_t count) except -1
     cdef int prefetch_texts(self) except -1

@@ -30,6 +30,7 @@ from foretype.index.phrases import SOURCES
 
 cdef enum:
     FIRST_SLOTS = 64
+    ANY_TIER = 1000
 
 cdef tuple MATCH_NAMES = ("prefix", "word", "any-order", "accent", "accent", "accent", "infix")
 
@@ -212,14 +213,20 @@ cdef class Hits:
     cdef int start(self, Py_ssize_t limit, accept, Tables over) except -1:
         self.found, self.wanted, self.accept, self.over = [], limit, accept, over
         memset(self.slots, 0, self.slot_count * sizeof(uint32_t))
-        self.met = 0
+        self.met, self.last_tier = 0, ANY_TIER
         return self._resize(FIRST_SLOTS) if self.slot_count > FIRST_SLOTS else 0
+
+    cdef bint wants(self, int tier) noexcept:
+        return self.wanted > 0 and tier <= self.last_tier
 
     cdef bint has_met(self, uint32_t phrase) noexcept:
         return slot_for(self.slots, self.slot_count, phrase)[0] != 0
 
     cdef int offer(self, int tier, const Span* spans, size_t count) except -1:
         cdef uint32_t phrase = phrase_at(self.tables, spans[0].position)
+        if tier >= self.last_tier and (tier > self.last_tier or self.tables.score(phrase) < self.last_score):
+            self.wanted = 0
+            return 0
         if self.has_met(phrase):
             return 0
         self._meet(phrase)

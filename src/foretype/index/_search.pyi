@@ -12,6 +12,7 @@ class Search:
         scope: int,
         accept: Callable[[Suggestion], bool] | Screen | None,
         over: Tables | None,
+        last: Suggestion | None,
     ) -> list[Suggestion]: ...
     def starting_with(
         self,

@@ -5,7 +5,7 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from foretype.index._any_order cimport AnyOrder, TypedWord
 from foretype.index._cursor cimport Cursor, next_child, position_of, root, skip_to, step
-from foretype.index._hits cimport ACCENT, ANY_ORDER, ONE_EDIT, PREFIX, RESPELT, Hits, Span
+from foretype.index._hits cimport ACCENT, ANY_ORDER, ONE_EDIT, PREFIX, RESPELT, Hits, Span, Suggestion
 from foretype.index._infix cimport Infix
 from foretype.index._patterns cimport Patterns
 from foretype.index._ranked cimport Ranked
@@ -38,10 +38,12 @@ cdef class Search:
         self.ranked, self.typos = Ranked(patterns), Typos(self.walker)
         self.any_order, self.infix = AnyOrder(patterns, self.hits), Infix(patterns, self.hits)
 
-    def begin(self, str typed not None, Py_ssize_t limit, uint64_t scope, accept, Tables over):
-        """Start a new list with the four exact tiers, and return it."""
+    def begin(self, str typed not None, Py_ssize_t limit, uint64_t scope, accept, Tables over, Suggestion last):
+        """Start a new list with the four exact tiers, and return it. It has nothing that ranks below `last`."""
         self.scope, self.root, self.typed, self.displaced = scope, root(self.tables, scope), typed, False
         self.hits.start(limit, accept, over)
+        if last is not None:
+            self.hits.last_tier, self.hits.last_score = last.tier, last.tables.score(last.phrase)
         if self.walker.read(typed):
             self._exact(PREFIX)
         self.has_letters = self.walker.length > 0
@@ -139,7 +141,7 @@ cdef class Search:
         cdef size_t ranges = self.walker.range_count
         cdef bint accented = self.walker.want_count > 0
         self._take(tier, True)
-        if self.hits.wanted <= 0:
+        if not self.hits.wants(tier + ANY_ORDER):
             return 0
         cdef bint several_words = self._find_words(0, 0)
         if several_words:

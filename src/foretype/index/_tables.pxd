@@ -58,6 +58,7 @@ cdef class Tables:
     cdef list buffers
 
     cdef Column _column(self, dict columns, str name) except *
+    cdef double score(self, uint32_t phrase) noexcept
     cdef str text(self, uint32_t phrase)
     cdef size_t write_text(self, uint32_t phrase, char* joined) noexcept
 

@@ -123,7 +123,7 @@ cdef class Tables:
     def category_count(self):
         return max(self.category_text.length, 1) - 1
 
-    def score(self, uint32_t phrase):
+    cdef double score(self, uint32_t phrase) noexcept:
         cdef uint64_t bits = get(&self.scores, count_up_to(&self.score_starts, phrase) - 1)
         cdef double score
         memcpy(&score, &bits, 8)

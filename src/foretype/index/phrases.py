@@ -9,6 +9,7 @@ import msgspec
 from foretype.text import display, identity
 
 MAX_PHRASE_LENGTH = 1000
+MAX_TYPED_LENGTH = 256
 MAX_CATEGORIES = 32  # each one indexes the phrase once more
 MAX_OWN_READINGS = 16  # of one phrase; any more are kept in the store, and not indexed
 MAX_DATA_BYTES = 4096  # as JSON; it travels in every reply

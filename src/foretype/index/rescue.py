@@ -1,5 +1,6 @@
 """What is tried when the exact tiers leave a list nearly empty, in what order, and how hard."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice, product
 from unicodedata import normalize
@@ -9,7 +10,7 @@ from foretype.index._search import Search
 from foretype.text import keyboards, telex
 
 ENOUGH = 3  # exact suggestions; with this many, guesses would do more harm than good
-FIRST_RESCUE_TIER = 6  # INFIX, in _hits.pxd
+FIRST_RESCUE_TIER, ONE_EDIT_TIER, TIERS_AN_EDIT = 6, 13, 3  # as in _hits.pxd
 EDITS_FROM = (4, 8, 16)  # typed characters that earn one, two and three typos
 
 # Nodes of the trie that one round of typos may visit. An empty list is worth a long search. One that has something in
@@ -25,25 +26,35 @@ MAX_RESPELT_WORDS = 12
 Method = Callable[[str], Iterable[str]]  # from a typed word to those that it may have been meant for
 
 
+def edits_for(typed: str) -> int:
+    return bisect_right(EDITS_FROM, len(normalize("NFC", " ".join(typed.split()))))
+
+
 class Rescue:
     def __init__(self, search: Search, language: str | None, size: int) -> None:
-        self._budget_once_found = SMALL_INDEX_BUDGET_ONCE_FOUND if size < SMALL_INDEX_BYTES else TYPO_BUDGET_ONCE_FOUND
+        self._is_small = size < SMALL_INDEX_BYTES
+        self._budget_once_found = SMALL_INDEX_BUDGET_ONCE_FOUND if self._is_small else TYPO_BUDGET_ONCE_FOUND
         self._layouts = keyboards.layouts_for(search.has_words_from)
         self._methods: Sequence[Method] = (telex.respellings,) if language == "vi" else ()
 
-    def fill(self, search: Search, typed: str, found: list[Suggestion], *, briefly: bool) -> None:
+    def fill(self, search: Search, typed: str, found: list[Suggestion], edits: int, briefly: object) -> None:
         """Add `infix` and `corrected` to the list that `search` has begun; `briefly`, as if it were not empty."""
         search.add_infix()
         if self._methods:
             self._add_word_by_word(search, typed, ())
-        for respelt in keyboards.retyped(typed, self._layouts):
+        retyped = keyboards.retyped(typed, self._layouts) if self._layouts or not typed.isascii() else ()
+        for respelt in retyped:
             search.add_respelt(respelt)
-        length = len(normalize("NFC", " ".join(typed.split())))
-        if length >= EDITS_FROM[0]:
-            edits = 1 + (length >= EDITS_FROM[1]) + (length >= EDITS_FROM[2])
+        if edits:
             search.add_typos(edits, self._budget_once_found if briefly else TYPO_BUDGET, self._budget_once_found)
-        if not (found or briefly) and " " in typed:
+        if not (found or briefly) and " " in typed and (retyped or self._layouts or self._methods):
             self._add_word_by_word(search, typed, (lambda word: keyboards.retyped(word, self._layouts),))
+
+    def edits_after(self, found: list[Suggestion], edits: int) -> int:
+        """For an index over this one. A large one hardly looks beyond the edits in its list, so nor need that."""
+        if self._is_small or not found:
+            return edits
+        return min(edits, max(0, found[-1].tier - ONE_EDIT_TIER) // TIERS_AN_EDIT + 1)
 
     def _add_word_by_word(self, search: Search, typed: str, more_methods: Sequence[Method]) -> None:
         """Respellings made only of words that the index has. People switch keyboards, and mix in English, mid-input."""

@@ -76,4 +76,8 @@ def _allow_open_files(wanted: int) -> None:
 
 def _load(make_app: Callable[[], Any]) -> Any:
     stop_with_parent()
+    # The thread that writes replies would otherwise interrupt the one that makes them, once for each, and on a busy
+    # core that costs a sixth of the throughput. Threads that are started from here on inherit this.
+    with suppress(AttributeError, OSError):  # only Linux has it
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     return make_app()

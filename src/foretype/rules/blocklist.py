@@ -90,6 +90,11 @@ class Blocklist:
                 return rule
         return None
 
+    def is_futile(self, typed: str) -> bool:
+        """Input that has a blocked word is not misspelt: its phrases are gone. A quick look, for plain words."""
+        name = identity(typed)
+        return bool(self._find_padded.find_matches_as_indexes(f"\0 {name} \0")) and self.blocking(name) is not None
+
     def _finds(self, phrase: str, letters: _Letters) -> Iterator[tuple[Rule, int, int]]:
         gaps, text = letters.gaps, letters.text.translate(self._forms)
         for number, start, end in self._find_letters.find_matches_as_indexes(text, overlapping=True):

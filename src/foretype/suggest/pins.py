@@ -35,7 +35,9 @@ class Pins:
 
     def place(self, typed: str, found: Sequence[Listed], limit: int, category: str | None) -> Sequence[Listed]:
         if typed.strip():
-            hits = self._triggers.suggest_exactly(typed, MAX_TRIGGERS)
+            hits = self._triggers.finder.suggest(typed, MAX_TRIGGERS, None, None, None, False)
+            if not hits:
+                return found
             brought = [(hit, *each) for hit in hits for each in self._by_trigger.get(identity(hit.text), ())]
             chosen = [
                 (pin, replace(shown, match=hit.match, highlights=hit.highlights) if hit.text == pin.text else shown)

@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from foretype.index.index import MAX_TYPED_LENGTH
+from foretype.index.phrases import MAX_TYPED_LENGTH
 from foretype.logs import Attempts
 from foretype.publish.access import Access
 from foretype.publish.prefixes import layout

@@ -24,7 +24,7 @@ class Part:
 
     def __init__(self, index: Index, built_under: str, rules: RuleSet, blocklist: Blocklist, seconds: float) -> None:
         self.index, self.digest = index, rules.digest
-        self._is_futile = (lambda typed: blocklist.blocking(identity(typed))) if rules.screening else None
+        self._is_futile = blocklist.is_futile if rules.screening else None
         self._screen: Screen | None = None
         if rules.screening and rules.digest != built_under:
             self._screen = index.screen(lambda text: blocklist.blocking(identity(text)) is None, seconds)
@@ -33,10 +33,7 @@ class Part:
         """The list, and whether it is whole."""
         if self._screen:
             self._screen.begin()
-        if guess:
-            found = self.index.suggest(typed, limit, category, accept=self._screen, is_futile=self._is_futile)
-        else:
-            found = self.index.suggest_exactly(typed, limit, category, self._screen)
+        found = self.index.finder.suggest(typed, limit, category, self._screen, self._is_futile, guess)
         return found, not (self._screen and self._screen.ran_out)
 
 

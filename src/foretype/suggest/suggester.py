@@ -31,8 +31,7 @@ class Suggester:
         rules = served.rules
         self.house: HouseRules = HouseRules(rules, min_chars, self._look_up, earlier.house if earlier else None)
         blocking = self.house.blocklist.blocking
-        # Input that has a blocked word is not misspelt: its phrases are gone.
-        self._is_futile = (lambda typed: blocking(identity(typed))) if rules.screening else None
+        self._is_futile = self.house.blocklist.is_futile if rules.screening else None
 
         def screen(index: Index | None, built_under: str) -> Screen | None:
             if index is None or not rules.screening or built_under == rules.digest:
@@ -61,12 +60,12 @@ class Suggester:
         for screen in self._screens:
             screen.begin()
         is_futile = bool if briefly else self._is_futile
-        if self._fresh is not None:
-            screens = self._fresh_screen, self._base_screen
-            return self._fresh.suggest_over(self._base, typed, limit, category, *screens, is_futile, guess)
-        if guess:
-            return self._base.suggest(typed, limit, category, accept=self._base_screen, is_futile=is_futile)
-        return self._base.suggest_exactly(typed, limit, category, self._base_screen)
+        base = self._base.finder
+        if self._fresh is None:
+            return base.suggest(typed, limit, category, self._base_screen, is_futile, guess)
+        return self._fresh.finder.suggest_over(
+            base, typed, limit, category, self._fresh_screen, self._base_screen, is_futile, guess
+        )
 
     @property
     def was_cut_short(self) -> bool:

@@ -1,0 +1,28 @@
+from collections.abc import Callable
+
+from foretype.index._hits import Screen, Suggestion
+from foretype.index._tables import Tables
+
+_Accept = Callable[[Suggestion], bool] | Screen | None
+_Futile = Callable[[str], object] | None
+
+class Finder:
+    def __init__(self, tables: Tables, phrases: int, language: str | None, size: int) -> None: ...
+    def suggest(
+        self, typed: str, limit: int, category: str | None, accept: _Accept, is_futile: _Futile, guess: bool
+    ) -> list[Suggestion]: ...
+    def suggest_over(
+        self,
+        base: Finder,
+        typed: str,
+        limit: int,
+        category: str | None,
+        accept: _Accept,
+        accept_base: _Accept,
+        is_futile: _Futile,
+        guess: bool,
+    ) -> list[Suggestion]: ...
+    def starting_with(
+        self, typed: str, limit: int, category: str | None, accept: _Accept, over: Tables | None
+    ) -> list[Suggestion]: ...
+    def same_key(self, text: str) -> list[Suggestion]: ...
