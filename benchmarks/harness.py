@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -75,6 +75,16 @@ def running(command: Sequence[object], **options: Any) -> Iterator["subprocess.P
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])
+
+
+def free_ports(count: int) -> int:
+    """The first of up to ten in a row, which ends in 0."""
+    for first in range(21_000, 22_000, 10):
+        with suppress(OSError):
+            for port in range(first, first + count):
+                socket.create_server(("127.0.0.1", port)).close()
+            return first
+    raise OSError("no ports are free")
 
 
 def wait_for(condition: Callable[[], object], seconds: float = 300) -> None:

@@ -43,17 +43,17 @@ def load(port: int, targets: Path, seconds: int = SECONDS) -> dict[str, float]:
     return dict(result)
 
 
-def start(stack: ExitStack, command: Sequence[object], **settings: object) -> int:
+def start(stack: ExitStack, command: Sequence[object], port: int = 0, **settings: object) -> int:
     """Run a server whose command ends with its port, and return the port once it answers."""
-    port = harness.free_port()
+    port = port or harness.free_port()
     pinned = harness.on_core(harness.CONTESTANT_CORE, [*command, port])
     stack.enter_context(harness.running(pinned, env=harness.environment(**settings), stdout=subprocess.DEVNULL))
     harness.wait_for(lambda: httpx.get(f"http://127.0.0.1:{port}/readyz", trust_env=False).is_success)
     return port
 
 
-def start_reader(stack: ExitStack, data: Path, **settings: object) -> int:
-    return start(stack, [*harness.FORETYPE, "serve", "--only", "read", "--data", data, "--port"], **settings)
+def start_reader(stack: ExitStack, data: Path, port: int = 0, **settings: object) -> int:
+    return start(stack, [*harness.FORETYPE, "serve", "--only", "read", "--data", data, "--port"], port, **settings)
 
 
 def listener(port: int) -> psutil.Process:

@@ -15,6 +15,7 @@ from foretype.control import importing, snapshots
 from foretype.control.loop import ControlLoop
 from foretype.control.workspace import open_workspace
 from foretype.ingest import events
+from foretype.ingest.opening import ImportOptions
 from foretype.settings import Settings
 from foretype.store import imports
 
@@ -22,7 +23,7 @@ from foretype.store import imports
 def import_files():
     with open_workspace(Settings()) as workspace:
         paths = [Path("new.csv"), Path("log.csv"), Path("products.csv")]
-        importing.import_files(workspace, paths, importing.ImportOptions(replace=True))
+        importing.import_files(workspace, paths, ImportOptions(replace=True))
 
 
 def control_round():

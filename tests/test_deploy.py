@@ -30,6 +30,12 @@ def test_each_manifest_fits_kubernetes_schemas_strictly(name):
         assert kubernetes_validate.validate(document, "1.31", strict=True)
 
 
+def test_the_workflow_that_builds_wheels_fits_its_schema():
+    check = [Path(sys.executable).with_name("check-jsonschema"), "--builtin-schema", "vendor.github-workflows"]
+    done = subprocess.run([*check, ROOT / ".github/workflows/wheels.yml"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
 def test_every_variable_is_a_setting():
     written = "".join(path.read_text() for path in DEPLOY.rglob("*") if path.is_file())
     assert {name.lower() for name in re.findall(r"FORETYPE_(\w+)", written)} <= set(Settings.model_fields)

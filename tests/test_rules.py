@@ -10,8 +10,9 @@ from logs import DATA, log, spool
 from servers import FORETYPE
 
 from foretype import ForetypeError, Index
-from foretype.control import rule_sets, rules
+from foretype.control import rule_sets
 from foretype.publish.repository import Location, Repository
+from foretype.rules.checks import checked
 from foretype.rules.rule import Rule
 from foretype.text import identity
 
@@ -64,7 +65,7 @@ def test_an_allow_does_not_shield_punctuation_beside_it():
 @pytest.mark.parametrize("extra", [{"position": 10**30}, {"category": "toys"}, {"end": 2e9}])
 def test_a_block_refuses_what_only_a_pin_takes(extra):
     with pytest.raises(ForetypeError, match=f"takes no {next(iter(extra))}"):
-        rules.checked(Rule("block", "x", mode="regex", **extra))
+        checked(Rule("block", "x", mode="regex", **extra))
 
 
 def test_an_unblock_during_a_build_brings_the_phrase_back(each_store, foretype, monkeypatch):

@@ -17,6 +17,7 @@ from foretype.admin.context import AnyCollection, Collection
 from foretype.control import backup, evaluation, export, importing
 from foretype.control.workspace import Workspace
 from foretype.errors import ForetypeError
+from foretype.ingest import opening
 from foretype.store.imports import Kind
 
 UPLOAD_PATHS = ("/api/v1/imports", "/api/v1/imports/preview", "/api/v1/eval", "/api/v1/restore")
@@ -56,13 +57,13 @@ def _options(
     date_format: str | None = None,
     sheet: str | None = None,
     source: str = "",
-) -> importing.ImportOptions:
+) -> opening.ImportOptions:
     rest = {"kind": kind, "replace": replace, "format": format, "encoding": encoding, "sheet": sheet, "source": source}
-    return importing.import_options(language, column, decimal, date_format, **rest)
+    return opening.import_options(language, column, decimal, date_format, **rest)
 
 
 Upload = Annotated[Path, Depends(_upload)]
-Options = Annotated[importing.ImportOptions, Depends(_options)]
+Options = Annotated[opening.ImportOptions, Depends(_options)]
 
 
 @dataclass
@@ -97,9 +98,9 @@ def import_file(workspace: AnyCollection, options: Options, file: Upload) -> Imp
 
 
 @router.post("/imports/preview", openapi_extra=_FILE_BODY)
-def preview_file(options: Options, file: Upload) -> importing.FilePreview:
+def preview_file(options: Options, file: Upload) -> opening.FilePreview:
     """Its columns and first rows, and how it would be read. Nothing is stored."""
-    return importing.preview_file(file, options)
+    return opening.preview_file(file, options)
 
 
 @router.post("/eval", openapi_extra=_FILE_BODY)

@@ -32,6 +32,6 @@ def restore(
     settings = load_settings(data=data)
     if replace and file.is_file() and not settings.store and (moved := backup.set_aside_if_damaged(settings.data)):
         print(f"The store was damaged, and has been moved to {moved}.")
-    with options.workspace(data, collection, create=True, claim=False) as workspace:
+    with options.workspace(data, collection, create=True) as workspace:
         restored = backup.restore(workspace, file, replace_existing=replace)
     print(f"Restored and published: {', '.join(restored) or 'nothing'}.")

@@ -97,7 +97,7 @@ def unblock(
 
 
 def rules_for(action: "Action", mode: "Mode", term: str | None, file: Path | None, encoding: str) -> list["Rule"]:
-    from foretype.control.rules import checked
+    from foretype.rules.checks import checked
     from foretype.rules.rule import Rule
 
     found = []

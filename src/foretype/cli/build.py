@@ -30,6 +30,7 @@ def build(
 ) -> None:
     """Build a snapshot from the store, or on Spark from raw logs, and serve it."""
     from foretype.control import importing, snapshots
+    from foretype.ingest.opening import import_options
 
     if not spark:
         if logs or language or column or format or date_format:
@@ -44,7 +45,7 @@ def build(
     extras.require("pyspark", "spark", "--spark")
     from foretype.control.spark import job
 
-    chosen = importing.import_options(language, column, None, date_format, format=format)
+    chosen = import_options(language, column, None, date_format, format=format)
     with options.workspace(data, collection, create=True) as workspace:
         report, built = job.build(workspace, logs, chosen, shards)
         print_summary(importing.Imported([report], built), workspace.settings)

@@ -34,7 +34,7 @@ def eval_(
     from foretype.cli.bars import progress_for_terminal
     from foretype.control import evaluation_report as report
     from foretype.control.evaluation import evaluate
-    from foretype.control.importing import import_options
+    from foretype.ingest.opening import import_options
     from foretype.settings import load_settings
 
     chosen = import_options(language, column, decimal, date_format, format=format, encoding=encoding, sheet=sheet)

@@ -32,7 +32,8 @@ def import_(
     collection: options.Collection = None,
 ) -> None:
     """Read files, store them, and publish the result."""
-    from foretype.control.importing import import_files, import_options
+    from foretype.control.importing import import_files
+    from foretype.ingest.opening import import_options
 
     chosen = import_options(
         language,

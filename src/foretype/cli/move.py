@@ -21,7 +21,7 @@ def move(
         raise ForetypeError("There is nowhere to move to. Set store, or FORETYPE_STORE, to a postgresql:// URL.")
     if not (settings.data / FILE_NAME).exists():
         raise ForetypeError(f"{settings.data} holds no embedded store to move. Check --data.")
-    with options.workspace(data, collection, create=True, claim=False) as workspace:
+    with options.workspace(data, collection, create=True) as workspace:
         moved = backup.move(workspace, replace_existing=replace)
     print(f"Moved to {workspace.store.name}, and published: {', '.join(moved) or 'nothing'}.")
     print(f"{settings.data / FILE_NAME} is no longer used. Delete it once you are content.")

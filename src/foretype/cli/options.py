@@ -50,7 +50,6 @@ def workspace(
     create: bool = False,
     any_collection: bool = False,
     first_rules: bool = False,
-    claim: bool = True,
 ) -> Iterator["Workspace"]:
     from foretype.cli.bars import progress_for_terminal
     from foretype.control.workspace import open_workspace
@@ -60,9 +59,7 @@ def workspace(
     collect_garbage_seldom()
     settings = load_settings(data=data, collection=collection)
     create |= first_rules and not settings.location().open().collections()  # blocks may come before the first import
-    with open_workspace(
-        settings, progress_for_terminal(), create=create, any_collection=any_collection, claim=claim
-    ) as opened:
+    with open_workspace(settings, progress_for_terminal(), create=create, any_collection=any_collection) as opened:
         yield replace(
             opened, who=f"{os.environ.get('SUDO_USER') or os.environ.get('USER') or os.getuid()} (command line)"
         )

@@ -43,7 +43,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 def print_added(workspace: "Workspace", new: "Sequence[Rule]", given: int) -> None:
-    from foretype.control.rules import cautions, describe
+    from foretype.control.rules import cautions
+    from foretype.rules.checks import describe
 
     if given == 1:
         print(f"Added rule {new[0].id}: {describe(new[0])}." if new else "That rule is in force already.")

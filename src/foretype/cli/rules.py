@@ -17,6 +17,7 @@ def rules(
     from msgspec import json
 
     from foretype.control import rules
+    from foretype.rules.checks import describe
 
     with options.workspace(data, collection, any_collection=not collection) as workspace:
         listed = rules.listed(workspace)
@@ -24,8 +25,8 @@ def rules(
             raise ForetypeError(f"There is no rule {min(unknown)} for this collection. `foretype rules` lists them.")
         if remove:
             for rule in rules.remove(workspace, lambda rule: rule.id in remove):
-                print(f"Removed rule {rule.id}: {rules.describe(rule)}.")
+                print(f"Removed rule {rule.id}: {describe(rule)}.")
         elif as_json:
             typer.echo(json.encode(listed))
         else:
-            print_table(["id", "rule"], [(rule.id, rules.describe(rule)) for rule in listed])
+            print_table(["id", "rule"], [(rule.id, describe(rule)) for rule in listed])

@@ -8,7 +8,7 @@ from foretype.cli.import_ import print_summary
 from foretype.errors import ForetypeError
 
 if TYPE_CHECKING:
-    from foretype.control.importing import ImportOptions
+    from foretype.ingest.opening import ImportOptions
     from foretype.settings import Settings
 
 
@@ -42,7 +42,7 @@ def serve(
 ) -> None:
     """Import any files, then answer keystrokes and learn from events until stopped."""
     from foretype.cli import servers
-    from foretype.control.importing import import_options
+    from foretype.ingest.opening import import_options
     from foretype.settings import load_settings
 
     settings = load_settings(

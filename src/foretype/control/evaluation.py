@@ -12,10 +12,10 @@ from datetime import date
 from functools import cache
 from pathlib import Path
 
-from foretype.control.importing import ImportOptions, check_used, open_files
 from foretype.errors import ForetypeError
 from foretype.index import Index, Phrase
 from foretype.index.builder import build as build_file
+from foretype.ingest.opening import ImportOptions, check_used, open_files
 from foretype.ingest.search_files import SearchLog, search_rows
 from foretype.learn.base import learn, search_facts
 from foretype.learn.clock import set_clock

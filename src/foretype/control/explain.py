@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from foretype.control.policy import UNCLASSIFIED
-from foretype.control.rules import describe
 from foretype.control.workspace import Workspace
 from foretype.errors import ForetypeError
 from foretype.index.phrases import MAX_TYPED_LENGTH
@@ -12,6 +11,7 @@ from foretype.learn.fresh import Outcome, Rescorer
 from foretype.learn.scoring import Standing
 from foretype.learn.sources import find_sources
 from foretype.publish.follower import Served, open_served
+from foretype.rules.checks import describe
 from foretype.rules.personal import is_personal
 from foretype.store import flags, verdicts
 from foretype.suggest.sharded import suggester_for

@@ -1,118 +1,37 @@
 """Importing files, and undoing an import. Either all of an import is in force, or none of it."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import islice
+from dataclasses import dataclass
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
 
 from foretype.chunks import in_chunks
 from foretype.control import snapshots
 from foretype.control.snapshots import Built, Order
 from foretype.control.workspace import Workspace
 from foretype.errors import ForetypeError
-from foretype.ingest.columns import ROLES, ColumnNames
+from foretype.ingest.opening import ImportOptions, check_used, open_files
 from foretype.ingest.phrase_files import ImportedPhrases, parts_given, read_phrases
 from foretype.ingest.products import read_products
 from foretype.ingest.report import FileReport
 from foretype.ingest.rows import Rows
 from foretype.ingest.search_files import SearchLog, search_rows
-from foretype.ingest.tables import ReadOptions, UnreadableError, open_table
 from foretype.people import People
-from foretype.progress import Progress
 from foretype.store import imports, phrases, revisions, schema, tidying
 from foretype.store.bulk import upsert_rows
 from foretype.store.database import StoreError
-from foretype.store.imports import Kind
 from foretype.text import display
-from foretype.text.languages import language_code, reader_for
+from foretype.text.languages import reader_for
 
-_PREVIEWED_ROWS = 5
 _PRODUCTS_SORTED_AT_ONCE = 500_000
-
-
-@dataclass(frozen=True)
-class ImportOptions:
-    kind: Kind | None = None
-    language: str | None = None
-    replace: bool = False
-    columns: Mapping[str, str] = field(default_factory=dict)
-    format: str | None = None
-    encoding: str = "utf-8"
-    decimal: str | None = None
-    date_format: str | None = None
-    sheet: str | None = None
-    source: str = ""
-
-
-@dataclass(frozen=True)
-class FilePreview:
-    kind: Kind
-    roles: list[str]
-    columns: dict[str, str]
-    header: list[str]
-    rows: list[list[str]]
 
 
 @dataclass(frozen=True)
 class Imported:
     reports: list[FileReport]
     built: Built
-
-
-def import_options(
-    language: str | None, column: list[str] | None, decimal: str | None, date_format: str | None, **rest: Any
-) -> ImportOptions:
-
-    columns = {}
-    for pair in column or ():
-        role, _, name = pair.partition("=")
-        if "=" not in pair:
-            raise ForetypeError(f"--column takes ROLE=NAME, as in --column text=Keyword, not {pair!r}.")
-        columns[role.strip().lower()] = name
-    if decimal not in (None, ".", ","):
-        raise ForetypeError(f"--decimal takes '.' or ',', not {decimal!r}.")
-    if date_format and date_format not in ("dmy", "mdy", "ymd") and "%" not in date_format:
-        raise ForetypeError(f"--date-format takes dmy, mdy, ymd, or a pattern such as %d.%m.%Y, not {date_format!r}.")
-    try:
-        return ImportOptions(
-            language=language_code(language), columns=columns, decimal=decimal, date_format=date_format, **rest
-        )
-    except ValueError as error:
-        raise ForetypeError(f"--language: {error}") from None
-
-
-def open_files(paths: Sequence[Path], options: ImportOptions, progress: Progress) -> list[Rows]:
-    names = ColumnNames(options.columns, options.kind)
-    read_options = ReadOptions(names.known, options.format, options.encoding, options.sheet)
-    tables = [open_table(path, read_options) for path in paths]
-    return [Rows(table, names.layout(table), options.decimal, progress) for table in tables]
-
-
-def preview_file(path: Path, options: ImportOptions) -> FilePreview:
-    names = ColumnNames(options.columns, options.kind)
-    table = open_table(path, ReadOptions(names.known, options.format, options.encoding, options.sheet))
-    if not names.known(table.header) and any(table.header):  # read it as if its first named column were the text
-        names = ColumnNames({"text": next(filter(None, table.header))}, options.kind)
-        table = open_table(path, ReadOptions(names.known, options.format, options.encoding, options.sheet))
-    layout, width = names.layout(table), len(table.header)
-
-    def shown(cell: object) -> str:
-        return ("" if cell is None else str(cell))[:200].encode(errors="replace").decode()
-
-    header = list(map(shown, table.header))
-    rows = [[*map(shown, cells), *[""] * width][:width] for _, cells in islice(table.rows(), _PREVIEWED_ROWS)]
-    columns = {role: header[at] for role, at in layout.columns.items()}
-    return FilePreview(layout.kind, list(ROLES[layout.kind]), columns, header, rows)
-
-
-def check_used(report: FileReport) -> None:
-    if not report.used:
-        skipped = f" Skipped: {'; '.join(report.reasons())}." if report.skipped else ""
-        raise UnreadableError(report.path, f"it has no usable row, so nothing was imported.{skipped}")
 
 
 def import_files(workspace: Workspace, paths: Sequence[Path], options: ImportOptions) -> Imported:

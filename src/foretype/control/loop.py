@@ -17,7 +17,7 @@ from foretype import processes
 from foretype.control import catalogue, freshness, keys, prefixes, retention, rule_sets, snapshots
 from foretype.control.freshness import FreshBuilder
 from foretype.control.schedule import Schedule
-from foretype.control.workspace import Workspace, open_workspace
+from foretype.control.workspace import Workspace, open_repository, open_workspace
 from foretype.ingest.events import drain
 from foretype.logs import Attempts
 from foretype.publish.manifest import Fresh, Manifest
@@ -137,7 +137,7 @@ def run(settings: Settings) -> None:
         elected.set()
         if settings.store:
             log.info("This node is now the publisher.")
-        loop = ControlLoop(replace(workspace, repository=settings.location().open(leadership.term)))
+        loop = ControlLoop(replace(workspace, repository=open_repository(settings, workspace.store, leadership.term)))
         leading.callback(loop.stop_building)
         if settings.index:
             leading.enter_context(processes.kept_alive("Redis", prefixes.keep, settings, leadership.term))

@@ -8,6 +8,7 @@ from pathlib import Path
 from foretype.control import importing
 from foretype.control.workspace import Workspace
 from foretype.ingest.events import store_events
+from foretype.ingest.opening import ImportOptions
 from foretype.people import HASH_BITS
 from foretype.publish.events import Event
 from foretype.times import DAY_SECONDS
@@ -41,4 +42,4 @@ def load(workspace: Workspace) -> None:
     events += [search(text, now) for text in rng.choices(texts, weights, k=30)]
     with workspace.store.writing() as connection:
         store_events(connection, events)
-    importing.import_files(workspace, [PHRASES], importing.ImportOptions(language="vi"))
+    importing.import_files(workspace, [PHRASES], ImportOptions(language="vi"))

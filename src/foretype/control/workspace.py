@@ -1,7 +1,7 @@
 """One collection of one installation."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from sqlalchemy import Connection
@@ -10,6 +10,7 @@ from foretype.errors import ForetypeError
 from foretype.index import Index
 from foretype.index.sharded import ShardedIndex
 from foretype.progress import SILENT, Progress
+from foretype.publish.manifest import DamagedManifestError
 from foretype.publish.repository import Repository
 from foretype.rules.rule import EVERY_COLLECTION
 from foretype.settings import Settings
@@ -44,6 +45,10 @@ class Workspace:
         return self.repository.open_base(self.collection, snapshot)
 
 
+def open_repository(settings: Settings, store: Store, term: int) -> Repository:
+    return settings.location().open(term, store.secret() if settings.repository else b"")
+
+
 @contextmanager
 def open_workspace(
     settings: Settings,
@@ -52,16 +57,16 @@ def open_workspace(
     create: bool = False,
     any_collection: bool = False,
     term: int = 0,
-    claim: bool = True,
 ) -> Iterator[Workspace]:
     """Unless told to `create` it, a collection must exist: a mistyped name should not start an empty one."""
     if not create and not settings.store and not (settings.data / FILE_NAME).exists():
         raise ForetypeError(f"{settings.data} holds no Foretype store. Run `foretype import FILE`, or check --data.")
+    if not settings.location().is_bucket:
+        with suppress(DamagedManifestError):  # one from a newer Foretype is refused before the store is touched
+            settings.location().open().manifest(settings.collection)
     settings.data.mkdir(parents=True, exist_ok=True)
     with open_store(settings.data, settings.store) as store:
-        workspace = Workspace(settings, store, settings.location().open(term), settings.collection, progress)
-        if claim and settings.repository:
-            workspace.repository.claim(store.secret())
+        workspace = Workspace(settings, store, open_repository(settings, store, term), settings.collection, progress)
         if not (create or any_collection) and settings.collection not in (names := workspace.collections()):
             advice = f"Give --collection one of: {', '.join(names)}." if names else "Run `foretype import FILE`."
             raise ForetypeError(f"There is no collection named {settings.collection!r} in {store.name}. {advice}")

@@ -66,18 +66,19 @@ class Location:
         """They follow a bucket through its mirror."""
         return Location(self.data, str(self.beside("mirror"))) if self.is_bucket else self
 
-    def open(self, term: int = 0) -> "Repository":
+    def open(self, term: int = 0, secret: bytes = b"") -> "Repository":
         if not self.is_bucket:
-            return Repository(Folder(Path(self.url) if self.url else self.data / "published"), term)
+            return Repository(Folder(Path(self.url) if self.url else self.data / "published"), term, secret)
         from foretype.publish.bucket import Bucket  # a reader of a folder is smaller without it
 
-        return Repository(Bucket(self.url, self.options, self.beside("copies")), term)
+        return Repository(Bucket(self.url, self.options, self.beside("copies")), term, secret)
 
 
 class Repository:
-    def __init__(self, files: Files, term: int = 0) -> None:
-        """With the `term` of a publisher, nothing can be changed once a later publisher has been."""
-        self.files, self.term = files, term
+    def __init__(self, files: Files, term: int = 0, secret: bytes = b"") -> None:
+        """With the `term` of a publisher, nothing can be changed once a later publisher has been. With a store's
+        `secret`, nothing can be until `claim` has passed."""
+        self.files, self.term, self._unclaimed = files, term, secret
         self._swept: dict[str, float] = {}
 
     def collections(self) -> list[str]:
@@ -96,6 +97,7 @@ class Repository:
             return None if theirs == ours else ours
 
         self.files.swap(OWNER, change)
+        self._unclaimed = b""
 
     def access(self) -> Access:
         try:
@@ -109,6 +111,7 @@ class Repository:
         def change(before: bytes | None) -> bytes | None:
             return None if (after := msgspec.json.encode(current())) == before else after
 
+        self._claim_once()
         self.files.swap(ACCESS, change, private=private)
 
     def manifest(self, collection: str) -> Manifest:
@@ -141,6 +144,7 @@ class Repository:
 
     def add(self, collection: str, index: Index, suffix: str = BASE) -> str:
         """Store an index, and return the name by which a manifest can publish it."""
+        self._claim_once()
         name = secrets.token_hex(8) + suffix
         self.files.add(f"{collection}/{name}", index.file)
         return name
@@ -190,12 +194,17 @@ class Repository:
             after = replace(change(before), term=max(self.term, before.term))
             return None if after == before else manifests.encode(after)
 
+        self._claim_once()
         old = self._old_files(collection)  # before the swap, so that none can have been published after it
         self.files.swap(f"{collection}/{MANIFEST}", swap)
         if after != before:
             let_go = {file for file in before.files if file.endswith(BASE)}
             self.discard(collection, *(old | let_go) - after.files)
         return after
+
+    def _claim_once(self) -> None:
+        if self._unclaimed:
+            self.claim(self._unclaimed)
 
     def _decode(self, collection: str, content: bytes | None) -> Manifest:
         return (

@@ -22,13 +22,13 @@ from pyspark.errors import PySparkException
 
 from foretype.chunks import in_chunks
 from foretype.control import catalogue, rule_sets, snapshots
-from foretype.control.importing import ImportOptions, check_used
 from foretype.control.snapshots import Built, Order
 from foretype.control.spark import logs, steps
 from foretype.control.workspace import Workspace
 from foretype.errors import ForetypeError
 from foretype.index import sharding
 from foretype.index.sharding import Rank
+from foretype.ingest.opening import ImportOptions, check_used
 from foretype.ingest.report import FileReport
 from foretype.learn.base import owner_facts
 from foretype.learn.clock import set_clock

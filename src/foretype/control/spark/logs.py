@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from foretype.chunks import in_chunks
-from foretype.control.importing import ImportOptions, open_files
 from foretype.errors import ForetypeError
+from foretype.ingest.opening import ImportOptions, open_files
 from foretype.ingest.report import FileReport
 from foretype.ingest.search_files import SearchLog, search_rows
 from foretype.learn.parts import SEARCHED, Fact

@@ -1,0 +1,83 @@
+"""Four shards beside one index: the same `prefix` lists, the load on each, throughput, and the price of a frozen one.
+
+Every process shares the one core, so the requests a second are those of a whole fleet for each core that it has.
+"""
+
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import median
+
+import harness
+import httpx
+import serving
+
+from foretype.publish.follower import open_served
+from foretype.publish.repository import Location
+from foretype.suggest.sharded import ShardedSuggester, suggester_for
+
+SHARDS = 4
+INPUTS = 50_000
+ROUNDS = 3
+
+
+def in_process(corpus: Path, whole_data: Path, data: Path) -> list[list[str]]:
+    whole, cut = (
+        suggester_for(served, 1)
+        for each in (whole_data, data)
+        if (served := open_served(Location(each).open(), "default"))
+    )
+    assert isinstance(cut, ShardedSuggester)
+    rows = []
+    for kind in ("popular", "tail", "typos"):
+        loads, alone, same, firsts, trace = Counter[int](), 0, 0, 0, harness.trace(corpus, kind)[:INPUTS]
+        for typed in trace:
+            asked = cut.begin(typed, 10, None)[2]
+            loads.update(asked)
+            ours, theirs = ([(each.text, each.match) for each in one.suggest(typed, 10, None)] for one in (cut, whole))
+            assert [each for each in ours if each[1] == "prefix"] == [each for each in theirs if each[1] == "prefix"], (
+                typed
+            )
+            alone, same, firsts = alone + (not asked), same + (ours == theirs), firsts + (ours[:1] == theirs[:1])
+        shares = (f"{each / len(trace):.0%}" for each in (alone, firsts, same))
+        rows.append([kind, f"{max(loads.values()) / loads.total() * SHARDS:.2f}", *shares])
+    return rows
+
+
+def main() -> None:
+    corpus = harness.arguments(__doc__).parse_args().corpus
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        whole, data = Path(folder, "whole"), Path(folder, "cut")
+        subprocess.run([*harness.FORETYPE, "import", corpus, "--data", whole], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(["cp", "-r", whole, data], check=True)
+        subprocess.run([*harness.FORETYPE, "build", "--shards", str(SHARDS), "--data", data], check=True)
+        header = ["Trace", "Busiest shard, times the mean", "The head alone", "Same first suggestion", "Same list"]
+        harness.print_table(header, in_process(corpus, whole, data))
+
+        first = harness.free_ports(SHARDS)
+        settings = {"shard_url": f"http://127.0.0.1:{first // 10}{{shard}}", "reply_cache_mb": 0}
+        for number in range(SHARDS):
+            serving.start_reader(stack, data, first + number, shard=number, **settings)
+        ports = serving.start_reader(stack, whole, reply_cache_mb=0), serving.start_reader(stack, data, **settings)
+        rows = []
+        for kind in ("popular", "tail"):
+            targets = serving.write_targets(harness.trace(corpus, kind), Path(folder, kind))
+            rounds = [[serving.load(port, targets, 3)["rate"] for port in ports] for _ in range(ROUNDS)]
+            rows.append([kind, *(f"{median(each[at] for each in rounds):,.0f}" for at in range(2))])
+        harness.print_table(["Requests/s, reply cache off", "One index", "A reader and four shards"], rows)
+
+        frozen, waits = serving.listener(first), []
+        frozen.suspend()
+        stack.callback(frozen.resume)
+        with httpx.Client(base_url=f"http://127.0.0.1:{ports[1]}", trust_env=False) as http:
+            for typed in harness.trace(corpus, "tail")[:600]:
+                start, reply = time.perf_counter(), http.get(serving.target(typed)).raise_for_status()
+                waits += [(time.perf_counter() - start) * 1e3] * ("foretype-partial" in reply.headers)
+        print(f"With a shard frozen, a partial reply takes {median(waits):.1f} ms, and {max(waits):.1f} at worst.")
+
+
+if __name__ == "__main__":
+    main()
