@@ -1,8 +1,8 @@
 """Foretype: self-hosted search autocomplete.
 
 >>> index = Index.build([("Áo thun nam", 950), ("Áo khoác", 990)])
->>> [suggestion.text for suggestion in index.suggest("ao th")]
-['Áo thun nam']
+>>> [suggestion.text for suggestion in index.suggest("khoac")]
+['Áo khoác']
 """
 
 from foretype.errors import DamagedIndexError, ForetypeError
