@@ -107,3 +107,8 @@ def test_the_catalogue_teaches_where_a_phrase_may_end(foretype):
     found = foretype.texts("ao th")
     assert "áo thun cổ tròn" in found
     assert "áo thun cổ" not in found
+
+
+def test_only_a_list_with_no_people_or_times_gets_the_hint_that_skips_the_floor(foretype):
+    assert "--kind phrases" in foretype.load("query\nlamp\n")
+    assert "--kind phrases" not in foretype.load("query,user\nlamp,1\n")

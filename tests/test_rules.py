@@ -249,3 +249,11 @@ def test_explain_gives_the_exact_reason(each_store, foretype):
     assert sum(found["parts"].values()) == pytest.approx(found["score"])
     assert explain("sofa", "sofa 9")["outranked_by"][0] == "sofa bed"
     assert explain("sofa", "sofa 1", "--category", "beds")["reason"] == "other category"
+
+
+def test_a_block_says_what_it_removed_and_when_it_has_started_a_store(foretype):
+    foretype.load("text,weight\nred jacket,2\njacket,1\njackets,1\n")
+    assert "removes 2 phrases from default, such as 'red jacket'. It matches whole words" in foretype("block", "jacket")
+    assert "removes 0 phrases" in foretype("block", "jack")
+    assert "Starting a new store" in foretype.attempt("block", "jacket", "--data", "mistyped").err
+    assert "Starting" not in foretype.attempt("block", "hat").err

@@ -55,9 +55,9 @@ class Gate:
             raise HTTPException(503, "The store can't be read, so the key can't be checked.") from error
         advice = "Make one with `foretype keys create NAME --scope admin`, and send it as: Authorization: Bearer KEY."
         if key is None:
-            raise HTTPException(
-                401, f"This port needs a key. {advice} The console is at /console/.", {"www-authenticate": "Bearer"}
-            )
+            sent = "authorization" in headers
+            cause = "That key is revoked, or was made with another --data." if sent else "This port needs a key."
+            raise HTTPException(401, f"{cause} {advice} The console is at /console/.", {"www-authenticate": "Bearer"})
         if key.scope != "admin":
             raise HTTPException(403, f"That key is only for events. {advice}")
         return key

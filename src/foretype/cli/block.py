@@ -40,7 +40,11 @@ def block(
         data, collection, first_rules=not preview, any_collection=everywhere and not preview
     ) as workspace:
         if not preview:
-            print_added(workspace, rules.add(workspace, given, everywhere=everywhere), len(given))
+            print_added(workspace, new := rules.add(workspace, given, everywhere=everywhere), len(given))
+            if len(given) == len(new) == 1 and (removed := rules.glance(workspace, new[0])) is not None:
+                such = f", such as {removed[0]!r}" if removed else ""
+                whole = " It matches whole words: see --contains." * (new[0].mode == "word")
+                print(f"It removes {count(len(removed), 'phrase')} from {workspace.collection}{such}.{whole}")
             return
         found = rules.preview(workspace, given, PREVIEWED)
     print(f"It would remove {count(found.total, 'phrase')} from {workspace.collection}. Nothing was saved.")

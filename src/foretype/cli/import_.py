@@ -66,9 +66,11 @@ def print_summary(imported: "Imported", settings: "Settings") -> None:
             print(f"  Taken as 0, because sold is not a number: {report.without_figure:,}.")
         if report.out_of_stock:
             print(f"  Out of stock, and so not suggested: {report.out_of_stock:,}.")
+    is_raw_log = any(report.columns.keys() & {"user", "time"} for report in imported.reports)
+    way_round = "" if is_raw_log else ". If you vouch for every line, import it with --kind phrases"
     reasons = {
         Standing.UNDER_FLOOR: f"fewer than {settings.min_people} people searched for them, or they had fewer than "
-        f"{settings.min_searches} searches that name nobody. If you vouch for a list, import it with --kind phrases",
+        f"{settings.min_searches} searches with no user id{way_round}",
         Standing.NO_RESULTS: "they usually have no results",
         Standing.WAITING: "they wait for `foretype approve`",
         Standing.BLOCKED: "a rule blocks them",

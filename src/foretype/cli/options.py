@@ -1,6 +1,7 @@
 """Options that several commands take."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -55,10 +56,13 @@ def workspace(
     from foretype.control.workspace import open_workspace
     from foretype.processes import collect_garbage_seldom
     from foretype.settings import load_settings
+    from foretype.store.sqlite import FILE_NAME
 
     collect_garbage_seldom()
     settings = load_settings(data=data, collection=collection)
     create |= first_rules and not settings.location().open().collections()  # blocks may come before the first import
+    if create and not settings.store and not (settings.data / FILE_NAME).exists():
+        print(f"Starting a new store in {settings.data.absolute()}. For another, give --data.", file=sys.stderr)
     with open_workspace(settings, progress_for_terminal(), create=create, any_collection=any_collection) as opened:
         yield replace(
             opened, who=f"{os.environ.get('SUDO_USER') or os.environ.get('USER') or os.getuid()} (command line)"

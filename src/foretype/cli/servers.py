@@ -1,6 +1,7 @@
 """The processes behind `serve`: the public port's workers, the control loop, and the admin port."""
 
 import logging.config
+import shlex
 import signal
 import socket
 import sys
@@ -120,7 +121,9 @@ def _announce(settings: Settings, parts: set[str], greeting: str, key: str) -> N
         lines += [f"Type at {address}", f"Suggestions: {address}api/v1/autocomplete?q="]
     if "admin" in parts:
         console = f"{_once_listening(settings.admin_host, settings.admin_port)}console/"
-        lines.append(f"Console: {console}#key={key}" if key else f"Console, which needs a key: {console}")
+        data = shlex.quote(str(settings.data.absolute()))
+        way_in = f"#key={key}" if key else f"\n  For its key: foretype keys create me --scope admin --data {data}"
+        lines.append(f"Console: {console}{way_in}")
     print("\n".join(filter(None, [*lines, greeting, "Ctrl+C stops."])), flush=True)
 
 

@@ -110,7 +110,7 @@ def _not_a_phrase(workspace: Workspace, name: str, outcome: Outcome) -> Explanat
     return Explanation(
         "under the floor",
         f"It is under the floor. Within the window it has {demand.people} of {settings.min_people} people, "
-        f"{demand.unnamed:.0f} of {settings.min_searches} searches that name nobody, and {demand.visitors} of "
+        f"{demand.unnamed:.0f} of {settings.min_searches} searches with no user id, and {demand.visitors} of "
         f"{settings.min_people} browsers.",
     )
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
 
 from msgspec.structs import replace as with_fields
@@ -19,6 +18,8 @@ from foretype.rules.checks import check_room, checked, describe
 from foretype.rules.rule import EVERY_COLLECTION, Rule
 from foretype.store import changes, revisions, rules
 from foretype.text import identity, key
+
+GLANCED_AT = 100_000  # phrases
 
 
 @dataclass(frozen=True)
@@ -77,8 +78,12 @@ def listed(workspace: Workspace) -> list[Rule]:
 
 def preview(workspace: Workspace, given: Sequence[Rule], count: int) -> Preview:
     """What these blocks would remove from what is suggested now. Nothing is saved."""
-    existing = listed(workspace)
-    before = _blocklist(workspace).blocking
+    removed = _removed(workspace, given, listed(workspace))
+    return Preview(len(removed), removed[:count])
+
+
+def _removed(workspace: Workspace, given: Sequence[Rule], existing: Sequence[Rule]) -> list[tuple[str, float]]:
+    before = rule_sets.blocklist(rule_sets.rule_set([rule for rule in existing if rule.action != "pin"])).blocking
     allows = [rule for rule in existing if rule.action == "allow"]
     after = rule_sets.blocklist(rule_sets.rule_set([*allows, *map(checked, given)])).blocking
 
@@ -87,7 +92,7 @@ def preview(workspace: Workspace, given: Sequence[Rule], count: int) -> Preview:
 
     served = open_served(workspace.repository, workspace.collection)
     if served is None:
-        return Preview(0, [])
+        return []
     masked = served.masked_texts()
     removed = [
         *filter(is_removed, served.fresh or ()),
@@ -97,7 +102,15 @@ def preview(workspace: Workspace, given: Sequence[Rule], count: int) -> Preview:
     for pin in existing:
         if pin.action == "pin" and after(name := identity(pin.text)) and not before(name):
             scores.setdefault(pin.text, 0)
-    return Preview(len(scores), list(islice(scores.items(), count)))
+    return list(scores.items())
+
+
+def glance(workspace: Workspace, block: Rule) -> list[str] | None:
+    """The texts that a new block has removed, best first. None if there are too many phrases to tell in a moment."""
+    served = workspace.repository.manifest(workspace.collection).served
+    if served is None or served.phrases > GLANCED_AT:
+        return None
+    return [text for text, _ in _removed(workspace, [block], [rule for rule in listed(workspace) if rule != block])]
 
 
 def cautions(workspace: Workspace, changed: Sequence[Rule], *, removed: bool = False) -> list[str]:

@@ -121,6 +121,7 @@ class Consumer:
                 for creation in admin.create_topics(missing, request_timeout=10).values():
                     with suppress(KafkaException):
                         creation.result()
+                time.sleep(1)  # until every broker knows of them
             described = admin.describe_topics(TopicCollection([each.topic for each in wanted]), request_timeout=10)
             self._ids = {name: str(each.result().topic_id) + name for name, each in described.items()}
         except KafkaException as error:

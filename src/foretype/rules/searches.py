@@ -4,7 +4,7 @@ from foretype.rules.personal import is_personal
 from foretype.text import identity, key
 
 MAX_SEARCH_LENGTH = 256
-PERSONAL = "the search holds personal data"
+PERSONAL = "the search holds personal data, or a number that could be a phone's or a card's"
 
 
 def fault_of(text: str) -> str | None:
