@@ -82,6 +82,7 @@ def _options(settings: Settings, parts: set[str]) -> Options:
         "repository": settings.location(),
         "kafka": settings.kafka_cluster() if settings.kafka else None,
         "takes_events": bool(settings.kafka) or not is_apart,
+        "serves_metrics": "control" not in parts,
     }
     return Options(
         **{field.name: getattr(settings, field.name) for field in fields(Options) if field.name not in derived},

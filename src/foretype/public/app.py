@@ -44,9 +44,10 @@ class PublicApp:
             "/healthz": lambda _: (JSON, b'{"status":"ok"}'),
             "/readyz": self._readiness,
             "/opensearch.xml": self._opensearch,
-            "/metrics": self._metrics,
             "/shard": lambda scope: shard_route.answer(self._holder, fields_of(scope.query_string)),
         }
+        if options.serves_metrics:
+            self._pages["/metrics"] = self._metrics
 
     def __rsgi_init__(self, loop: object) -> None:
         gc.collect()
@@ -111,7 +112,6 @@ class PublicApp:
         return "application/opensearchdescription+xml", description
 
     def _metrics(self, scope: Scope) -> tuple[str, bytes]:
-        """For a reader that has no admin port beside it."""
         if self._source.access.scopes.get(key_hash(bearer(scope.headers.get("authorization") or ""))) != "admin":
             raise RequestError(401, "The metrics need an admin key. Send it as: Authorization: Bearer KEY.")
         from foretype.public import metrics

@@ -26,3 +26,4 @@ class Options:
     repository: Location
     kafka: Kafka | None
     takes_events: bool  # not if they would be left in a spool that no control node reads
+    serves_metrics: bool  # only where there is no admin port to do so
