@@ -58,7 +58,7 @@ def main() -> None:
         def stored() -> int:
             return int(database.execute('SELECT coalesce(sum("offset" + 1), 0) FROM kafka_positions').fetchall()[0][0])
 
-        produce(producer, topic, [b"warm"])
+        produce(producer, topic, [b'"warm"'])
         harness.wait_for(stored)
         start, behind, tick = time.perf_counter(), [], EVENTS_A_SECOND // 10
         for first in range(0, EVENTS_A_SECOND * SECONDS, tick):

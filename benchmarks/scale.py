@@ -69,6 +69,7 @@ def main() -> None:
                 stored = imports.history(connection, "default")[-1].touched
             built.append((served, trace, stored - start, served.snapshot.created - stored, memory))
             (data / "foretype.db").unlink()
+            print(f"{millions:g} million: built in {built[-1][3]:.0f} s, with {memory:,.0f} MB.", flush=True)
 
         def microseconds(at: int) -> float:
             suggest, trace, start = suggesters[at].suggest, built[at][1], time.perf_counter()

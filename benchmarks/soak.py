@@ -11,6 +11,7 @@ import shutil
 import socket
 import time
 from array import array
+from collections import deque
 from contextlib import ExitStack
 from itertools import count, cycle
 from pathlib import Path
@@ -60,14 +61,14 @@ def drive(
     sockets = {
         each.fileno(): each for each in (socket.create_connection(("127.0.0.1", port)) for _ in range(CONNECTIONS))
     }
-    poller, idle, due_at = select.epoll(), list(sockets), dict[int, float]()
+    poller, idle, due_at = select.epoll(), deque(sockets), dict[int, float]()
     for number in sockets:
         poller.register(number, select.EPOLLIN)
     waits, memory, total, sent, start = array("f"), [], int(rate * seconds), 0, time.perf_counter()
     while len(waits) < total:
         now = time.perf_counter()
         while idle and sent < total and (due := start + sent / rate) <= now:
-            due_at[number := idle.pop()] = due
+            due_at[number := idle.popleft()] = due
             os.write(number, next(requests))
             sent += 1
         for number, _ in poller.poll(0):
@@ -94,17 +95,20 @@ def main() -> None:
         stack.callback(swapper.kill)
         time.sleep(5)
         trace = harness.trace(given.corpus, "popular")
-        waits, memory = drive(port, trace, given.rate, given.minutes * 60, serving.listener(port))
+        worker = serving.listener(port)
+        waits, memory = drive(port, trace, given.rate, given.minutes * 60, worker)
+        peak = int(Path(f"/proc/{worker.pid}/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
         assert swapper.is_alive()
 
     def row(name: str, some: np.ndarray, sizes: np.ndarray) -> list[str]:
         latencies = (f"{each:.1f}" for each in np.percentile(some, [50, 99, 99.9, 100]))
-        return [name, *latencies, f"{median(sizes) / 1e6:.0f}", f"{max(sizes) / 1e6:.0f}"]
+        return [name, *latencies, f"{median(sizes) / 1e6:.0f}"]
 
     windows = zip(np.array_split(waits, WINDOWS), np.array_split(np.array(memory), WINDOWS), strict=True)
     rows = [row(f"{at} of {WINDOWS}", *window) for at, window in enumerate(windows, 1)]
-    header = ["Part", "p50, ms", "p99", "p99.9", "Worst", "Memory, MB", "Its peak"]
+    header = ["Part", "p50, ms", "p99", "p99.9", "Worst", "Memory, MB"]
     harness.print_table(header, [*rows, row("All", waits, np.array(memory))])
+    print(f"At its peak, with two bases mapped, the worker had {peak / 1e6:.0f} MB.")
 
 
 if __name__ == "__main__":

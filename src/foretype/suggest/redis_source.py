@@ -21,10 +21,10 @@ from foretype.rules.rule import RuleSet
 from foretype.suggest.house_rules import HouseRules
 from foretype.suggest.listed import Copied, Listed
 from foretype.suggest.redis_calls import Call, Calls
-from foretype.suggest.suggester import REMOTE_SECONDS
 from foretype.text import identity
 from foretype.text._prefixes import Typed, phrase_forms, typed_form
 
+WAIT_SECONDS = 0.03  # the longest that a keystroke waits for Redis
 CACHED_SETS = 10_000  # in each worker: at most some tens of megabytes
 CACHED_SECONDS = 5  # even if nothing has changed, since a replica may have been behind
 TRUSTED_SECONDS = 4  # after the version was last confirmed. Later, its keys may have been deleted.
@@ -100,7 +100,7 @@ class RedisSuggester:
         form, house = typed_form(typed) if len(typed) <= MAX_TYPED_LENGTH else None, self.house
         if form is None or (house.min_chars > 1 and house.is_too_short(typed)):
             return [], True
-        deadline = asyncio.get_running_loop().time() + REMOTE_SECONDS
+        deadline = asyncio.get_running_loop().time() + WAIT_SECONDS
         scored, whole = await self._candidates(category or None, form, deadline)
         if scored is None:  # the popular phrases that match, or else all of them
             popular = () if category else self.popular

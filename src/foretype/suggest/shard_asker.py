@@ -6,8 +6,8 @@ from foretype.index.rescue import ENOUGH
 from foretype.suggest.shard_calls import ShardCalls
 from foretype.suggest.shard_holder import ShardHolder
 from foretype.suggest.sharded import SPARE, Answer, ShardedSuggester
-from foretype.suggest.suggester import REMOTE_SECONDS
 
+WAIT_SECONDS = 0.025  # for a shard. With the rest of the work and a late timer, a keystroke stays within 30 ms.
 MAX_ASKED = 2000  # of one shard, in the search for enough phrases that are neither masked nor blocked
 
 _late_calls: set[asyncio.Task[Answer]] = set()  # the event loop keeps no task alive by itself
@@ -27,7 +27,7 @@ class ShardAsker:
         near, whole, shards = ours.begin(typed, limit, category)
         guess = len(near) < ENOUGH
         calls = [asyncio.create_task(self._find(number, typed, limit, category, guess, detailed)) for number in shards]
-        for late in (await asyncio.wait(calls, timeout=REMOTE_SECONDS))[1] if calls else ():
+        for late in (await asyncio.wait(calls, timeout=WAIT_SECONDS))[1] if calls else ():
             _late_calls.add(late)
             late.add_done_callback(_late_calls.discard)
         answers = [call.result() if call.done() else ([], False) for call in calls]

@@ -8,7 +8,6 @@ from foretype.suggest.house_rules import HouseRules
 from foretype.suggest.listed import Listed
 from foretype.text import identity
 
-REMOTE_SECONDS = 0.03  # the longest that a keystroke waits for another machine
 # That one keystroke may spend on checking phrases against blocks that are newer than the base. A new base, which needs
 # no checking, follows a block within a minute or so.
 SCREENING_SECONDS = 0.003
