@@ -20,7 +20,7 @@ from foretype.settings import Settings
 from foretype.store import Store, positions
 from foretype.store.positions import Positions
 
-BATCH_MESSAGES = 10_000  # at most: storing them is the longest that a block waits
+BATCH_MESSAGES = 20_000  # at most: storing them is the longest that a block waits
 BATCH_SECONDS = 0.5  # for which messages are gathered. Longer makes fewer writes, and later suggestions.
 NEW_TOPIC_PARTITIONS = 6
 

@@ -48,7 +48,7 @@ class TrustedEvent(BrowserEvent, gc=False):
 
 def without_half_pairs(body: bytes) -> bytes:
     """JSON less any half of a surrogate pair, which JavaScript leaves when it cuts a string inside an emoji."""
-    return _ESCAPES.sub(lambda found: found[1] or b"", body) if b"\\u" in body else body
+    return _ESCAPES.sub(lambda found: found[1] or b"", body) if b"\\ud" in body.lower() else body
 
 
 def from_browser(given: BrowserEvent, collection: str, who: int, now: float) -> Event | None:

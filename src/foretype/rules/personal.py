@@ -24,7 +24,7 @@ def is_personal(identity: str) -> bool:
     if "@" in identity and _EMAIL.search(identity):
         return True
     for run in _DIGIT_RUN.findall(identity):
-        plain = re.sub(r"\d", lambda digit: str(int(digit[0])), run)
+        plain = run if run.isascii() else re.sub(r"\d", lambda digit: str(int(digit[0])), run)
         if _PHONE.search(plain) or _has_card(re.findall(r"\d+", plain)):
             return True
     return False

@@ -4,15 +4,16 @@ from collections.abc import Collection, Iterable, Sequence
 from operator import itemgetter
 from typing import Any
 
+from msgspec import json
 from sqlalchemy import (
-    ARRAY,
+    JSON,
     ColumnElement,
     Connection,
     CursorResult,
     Executable,
     Select,
     Table,
-    Text,
+    cast,
     func,
     literal,
     select,
@@ -21,6 +22,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects import postgresql, sqlite
 
 _COPY_FROM_ROWS = 20  # fewer are not worth a temporary table
+_COPY_TYPES = {str: "text", bytes: "bytea", int: "int8", float: "float8", bool: "bool"}
 
 
 def streamed(connection: Connection, statement: Executable) -> CursorResult[*tuple[Any, ...]]:
@@ -36,7 +38,8 @@ def look_up(
         return connection.execute(wanted.where(column.in_(values)))
     # One probe for each value, in order. Left to choose, PostgreSQL reads the whole of any batch that has grown since
     # it last gathered statistics, for every call.
-    given = func.unnest(literal(sorted(values), ARRAY(Text))).table_valued("value").render_derived()
+    listed = literal(json.encode(sorted(values)).decode())  # several times faster to send than an array
+    given = func.json_array_elements_text(cast(listed, JSON)).table_valued("value")
     found = wanted.where(column == given.c.value).offset(0).lateral()
     return connection.execute(select(found).select_from(given).join(found, true()))
 
@@ -52,7 +55,7 @@ def insert_rows(connection: Connection, table: Table, rows: Iterable[Sequence[An
         marks = ", ".join("?" * len(table.c))
         connection.exec_driver_sql(f"INSERT INTO {table.name} VALUES ({marks})", [tuple(row) for row in rows])
     else:
-        _copy(connection, table.name, rows)
+        _copy(connection, table, table.name, rows)
 
 
 def upsert_rows(connection: Connection, table: Table, rows: Sequence[Sequence[Any]]) -> None:
@@ -67,14 +70,15 @@ def upsert_rows(connection: Connection, table: Table, rows: Sequence[Sequence[An
         connection.exec_driver_sql(f"INSERT INTO {table.name} VALUES ({marks}) {replacing}", list(map(tuple, rows)))
         return
     key_of, staged = itemgetter(*(at for at, column in enumerate(table.c) if column.primary_key)), f"new_{table.name}"
-    connection.exec_driver_sql(f"CREATE TEMPORARY TABLE IF NOT EXISTS {staged} (LIKE {table.name})")
-    _copy(connection, staged, {key_of(row): row for row in rows}.values())
+    connection.exec_driver_sql(f"CREATE TEMPORARY TABLE IF NOT EXISTS {staged} (LIKE {table.name} INCLUDING STORAGE)")
+    _copy(connection, table, staged, {key_of(row): row for row in rows}.values())
     connection.exec_driver_sql(f"INSERT INTO {table.name} SELECT * FROM {staged} {replacing}; TRUNCATE {staged}")
 
 
-def _copy(connection: Connection, table: str, rows: Iterable[Sequence[Any]]) -> None:
+def _copy(connection: Connection, like: Table, name: str, rows: Iterable[Sequence[Any]]) -> None:
     driver: Any = connection.connection.driver_connection
-    with driver.cursor() as cursor, cursor.copy(f"COPY {table} FROM STDIN") as copy:
+    with driver.cursor() as cursor, cursor.copy(f"COPY {name} FROM STDIN (FORMAT binary)") as copy:
+        copy.set_types([_COPY_TYPES[column.type.python_type] for column in like.c])
         for row in rows:
             copy.write_row(row)
 

@@ -102,7 +102,9 @@ def unite(owners: Sequence[int] | Numbers, blobs: Sequence[bytes], spellings: Nu
 
 def settle(loose: Entries) -> Entries:
     """Sort entries, and drop hashes that are repeated or beyond `KEPT`."""
-    ordered = loose.only(np.lexsort((loose.entries, loose.owners)))
+    order = np.argsort(loose.entries)  # for a batch of events, these two sorts take half the time of `lexsort`
+    owners = loose.owners[order].astype(np.min_scalar_type(loose.owners.max(initial=0)))
+    ordered = loose.only(order[np.argsort(owners, kind="stable")])
     ordered = ordered.only(_starts(ordered.owners, ordered.entries) | (ordered.tags >= Tag.COUNTED))
     starts = np.flatnonzero(_starts(ordered.owners, ordered.entries >> np.uint64(HASH_BITS)))
     places = np.arange(len(ordered.entries)) - np.repeat(starts, np.diff(starts, append=len(ordered.entries)))

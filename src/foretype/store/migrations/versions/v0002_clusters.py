@@ -41,6 +41,10 @@ def upgrade() -> None:
                 op.alter_column(table, column["name"], type_=BigInteger)
                 if column.get("autoincrement"):
                     op.execute(f"ALTER SEQUENCE {table}_id_seq AS bigint")
+    # Rows that events rewrite have room to stay on their page, and no time goes on trying to compress hashes.
+    op.execute("ALTER TABLE searches SET (fillfactor = 80)")
+    for table, name in (("searches", "sketch"), ("searches", "recent"), ("change_log", "phrases")):
+        op.execute(f"ALTER TABLE {table} ALTER {name} SET STORAGE EXTERNAL")
 
 
 def _make_changes_a_log() -> None:
