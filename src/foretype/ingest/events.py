@@ -6,6 +6,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
+from operator import itemgetter
 from pathlib import Path
 
 from sqlalchemy import Connection, delete, select
@@ -97,9 +98,9 @@ def _rows(events: Sequence[Event], now: float) -> list[SearchRow]:
                 entries.append(entry(day, tag, event.who))
             if event.named and event.time > recent_from:
                 recent.append(searches.recent_entry(event.time, event.who))
-        spelling = Counter(event.text for event in some).most_common(1)[0] if some[1:] else (some[0].text, 1)
+        spelling = Counter(event.text for event in some).most_common(1)[0] if len(some) > 1 else (some[0].text, 1)
         rows.append(SearchRow(key(name), name, day, *spelling, entries.tobytes(), recent.tobytes(), now))
-    return sorted(rows)
+    return sorted(rows, key=itemgetter(0))
 
 
 @cache

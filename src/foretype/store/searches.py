@@ -58,11 +58,11 @@ def read(connection: Connection, import_ids: Sequence[int], keys: Sequence[str] 
 
 def absorb(connection: Connection, import_id: int, rows: Sequence[SearchRow]) -> None:
     """Unite rows with those that the batch has."""
-    stored = {}
+    stored: dict[tuple[str, int], SearchRow] = {}
     for chunk in in_chunks(rows, 2000):
         wanted = select(*_COLUMNS).where(table.c.import_id == import_id, table.c.day.in_({row.day for row in chunk}))
-        for found in look_up(connection, wanted, table.c.key, {row.key for row in chunk}).all():
-            stored[found.identity, found.day] = SearchRow._make(found)
+        found = look_up(connection, wanted, table.c.key, {row.key for row in chunk}).all()
+        stored |= {(row.identity, row.day): row for row in map(SearchRow._make, found)}
     pairs = [(stored.get((row.identity, row.day)), row) for row in rows]
     blobs = [blob for old, new in pairs for blob in (old.sketch if old else b"", new.sketch)]
     united = sketches.unite([at // 2 for at in range(len(blobs))], blobs)
@@ -71,12 +71,15 @@ def absorb(connection: Connection, import_id: int, rows: Sequence[SearchRow]) ->
 
     merged = []
     for (old, new), sketch in zip(pairs, united.blobs(len(pairs)), strict=True):
-        old = old or SearchRow(*new[:4], 0, b"", None, 0)
-        # A majority vote in one pass: the spelling that most people use is always the one left leading.
-        votes = old.votes + new.votes if old.text == new.text else old.votes - new.votes
-        recent = array("Q", latest([old.recent, new.recent])).tobytes() or None
-        text = old.text if votes >= 0 else new.text
-        merged.append((import_id, *new[:3], text, abs(votes), sketch, recent, max(old.arrived, new.arrived)))
+        key, name, day, text, votes, _, recent, arrived = new
+        if old:
+            # A majority vote in one pass: the spelling that most people use is always the one left leading.
+            lead = old.votes + votes if old.text == text else old.votes - votes
+            text, votes, arrived = old.text if lead >= 0 else text, abs(lead), max(old.arrived, arrived)
+            recent = (old.recent or b"") + (recent or b"")
+        if recent and len(recent) > sketches.ENTRY.itemsize:
+            recent = array("Q", latest([recent])).tobytes()
+        merged.append((import_id, key, name, day, text, votes, sketch, recent or None, arrived))
     upsert_rows(connection, table, merged)
 
 
