@@ -1,7 +1,8 @@
 """Builds at growing sizes: time, peak memory, bytes a phrase and latency.
 
-The first phrases are the corpus's. Each further copy of it has a word in front of every phrase, drawn as often as the
-corpus uses it, and its weights divided by the copy's number. So the phrases are new, and their words are not.
+The phrases are copies of the corpus. Each copy has a word in front of every phrase, drawn as often as the corpus uses
+it, and its weights divided by the copy's number. So phrases are new, their words are not, and their length is the same
+at every size.
 """
 
 import os
@@ -10,13 +11,14 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
-from itertools import chain, count, islice
+from itertools import count, islice
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 import harness
 
-from foretype.publish.follower import open_served
+from foretype.publish.follower import Served, open_served
 from foretype.publish.repository import Location
 from foretype.store import imports, open_store
 from foretype.suggest.sharded import suggester_for
@@ -25,11 +27,18 @@ TYPED_PHRASES = 4000
 ROUNDS = 5
 
 
+class Built(NamedTuple):
+    served: Served
+    trace: list[str]
+    storing: float
+    building: float
+    memory: float
+
+
 def generated(corpus: Path) -> Iterator[tuple[str, float]]:
     texts, weights = zip(*harness.phrases(corpus), strict=True)
     rng, words = random.Random(1), [word for text in texts[:300_000] for word in text.split()]
-    yield from zip(texts, weights, strict=True)
-    for copy in count(2):
+    for copy in count(1):
         for word, text, weight in zip(rng.choices(words, k=len(texts)), texts, weights, strict=True):
             yield f"{word} {text}", round(weight / copy, 3)
 
@@ -54,43 +63,48 @@ def peak_mb(*words: object) -> float:
     return usage.ru_maxrss / 1e3
 
 
-def main() -> None:
-    parser = harness.arguments(__doc__)
-    parser.add_argument("--millions", type=float, nargs="+", default=[2, 20, 100])
-    given, built = parser.parse_args(), []
-    with tempfile.TemporaryDirectory() as folder:
-        for millions in given.millions:
-            data, file = Path(folder, str(millions)), Path(folder, "phrases.tsv")
-            trace, start = write(given.corpus, int(millions * 1e6), file), time.time()
-            memory = peak_mb("import", file, "--data", data)
-            served = open_served(Location(data).open(), "default")
-            assert served
-            with open_store(data, "") as store, store.reading() as connection:
-                stored = imports.history(connection, "default")[-1].touched
-            built.append((served, trace, stored - start, served.snapshot.created - stored, memory))
-            (data / "foretype.db").unlink()
-            print(f"{millions:g} million: built in {built[-1][3]:.0f} s, with {memory:,.0f} MB.", flush=True)
+def build(corpus: Path, size: int, data: Path) -> Built:
+    file = data.with_suffix(".tsv")
+    trace, start = write(corpus, size, file), time.time()
+    memory = peak_mb("import", file, "--data", data)
+    served = open_served(Location(data).open(), "default")
+    assert served
+    with open_store(data, "") as store, store.reading() as connection:
+        stored = imports.history(connection, "default")[-1].touched
+    for spent in (file, data / "foretype.db"):
+        spent.unlink()
+    return Built(served, trace, stored - start, served.snapshot.created - stored, memory)
 
-        def microseconds(at: int) -> float:
-            suggest, trace, start = suggesters[at].suggest, built[at][1], time.perf_counter()
-            for typed in trace:
-                suggest(typed, 10, None)
-            return (time.perf_counter() - start) / len(trace) * 1e6
 
-        suggesters = [suggester_for(each[0], 1) for each in built]
-        rounds = [list(map(microseconds, range(len(built)))) for _ in range(ROUNDS)]
+def microseconds(built: Built) -> float:
+    suggest, start = suggester_for(built.served, 1).suggest, time.perf_counter()
+    for typed in built.trace:
+        suggest(typed, 10, None)
+    return (time.perf_counter() - start) / len(built.trace) * 1e6
 
-    rows = []
-    for at, (served, _, storing, building, memory) in enumerate(built):
+
+def report(builds: list[Built]) -> None:
+    rounds, rows = [list(map(microseconds, builds)) for _ in range(ROUNDS)], []
+    for at, (served, _, storing, building, memory) in enumerate(builds):
         snapshot, latency = served.snapshot, median(each[at] for each in rounds)
         sizes = (snapshot.phrases, len(snapshot.shards), storing, building, memory)
         slower = median(each[at] / each[0] for each in rounds)
-        ratios = (snapshot.size / snapshot.phrases, latency, building / built[0][3], slower)
-        rows.append(list(chain((f"{each:,.0f}" for each in sizes), (f"{each:.1f}" for each in ratios))))
+        ratios = (snapshot.size / snapshot.phrases, latency, building / builds[0].building, slower)
+        rows.append([*(f"{each:,.0f}" for each in sizes), *(f"{each:.1f}" for each in ratios)])
     header = (
         "Phrases|Shards|Storing, s|Building, s|Peak memory, MB|Bytes a phrase|Top 10, µs|Build, times|Top 10, times"
     )
     harness.print_table(header.split("|"), rows)
+
+
+def main() -> None:
+    parser = harness.arguments(__doc__)
+    parser.add_argument("--millions", type=float, nargs="+", default=[2, 20, 100])
+    given, builds = parser.parse_args(), []
+    with tempfile.TemporaryDirectory() as folder:
+        for size in (int(millions * 1e6) for millions in given.millions):
+            builds.append(build(given.corpus, size, Path(folder, str(size))))
+            report(builds)  # each time, as the largest takes an hour
 
 
 if __name__ == "__main__":

@@ -5,12 +5,15 @@ from full_scan import FullScan
 from random_text import random_phrases, random_typing
 
 from foretype import Index
+from foretype.index import suffixes
 
 EXACT = ("prefix", "word", "any-order", "accent")
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_the_exact_tiers_equal_a_full_scan(seed):
+def test_the_exact_tiers_equal_a_full_scan(seed, monkeypatch):
+    if seed % 2:
+        monkeypatch.setattr(suffixes, "_SORTED_AT_ONCE", seed)  # in stretches, as a large index is sorted
     rng = random.Random(seed)
     phrases = random_phrases(rng, rng.choice([1, 10, 100, 400, 1500]))
     index, scan = Index.build(phrases), FullScan(phrases)

@@ -2,12 +2,13 @@
 
 import heapq
 import os
-import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any, Generic, TypeVar
+
+from msgspec import msgpack
 
 from foretype.chunks import in_chunks
 
@@ -18,12 +19,16 @@ Item = TypeVar("Item")
 
 
 class Spill(Generic[Item]):
-    def __init__(self, folder: Path, sort: Callable[[list[Item]], None] | None = None, weight: int = 1) -> None:
+    def __init__(
+        self, folder: Path, kind: type[Item], sort: Callable[[list[Item]], None] | None = None, weight: int = 1
+    ) -> None:
         """With `sort`, which must agree with the items' own order, they come back in order. Otherwise as they came.
 
-        An item is as large as `weight` phrases. The file has no name, so nothing is left if the process is killed.
+        An item is read back from disk as a `kind`, and is as large as `weight` phrases. The file has no name, so
+        nothing is left if the process is killed.
         """
         self._folder, self._sort = folder, sort
+        self._decode: Callable[[bytes], list[Item]] = msgpack.Decoder(list[kind]).decode  # type: ignore[valid-type]
         self._room, self._block = max(1, HELD // weight), max(1, _BLOCK // weight)
         self._held: list[Item] = []
         self._runs: list[list[tuple[int, int]]] = []  # the offset and size of each block
@@ -45,7 +50,7 @@ class Spill(Generic[Item]):
         self._folder.mkdir(parents=True, exist_ok=True)
         file = self._file = self._file or tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
         self._runs.append(
-            [(file.tell(), file.write(pickle.dumps(some))) for some in in_chunks(self._held, self._block)]
+            [(file.tell(), file.write(msgpack.encode(some))) for some in in_chunks(self._held, self._block)]
         )
         file.flush()
         self._written, self._held = len(self), []
@@ -70,4 +75,4 @@ class Spill(Generic[Item]):
     def _read(self, run: list[tuple[int, int]]) -> Iterator[Item]:
         assert self._file
         for offset, size in run:
-            yield from pickle.loads(os.pread(self._file.fileno(), size, offset))
+            yield from self._decode(os.pread(self._file.fileno(), size, offset))

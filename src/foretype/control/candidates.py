@@ -8,7 +8,7 @@ from foretype.control import rule_sets
 from foretype.control.policy import Policy, Screened
 from foretype.control.workspace import Workspace
 from foretype.errors import ForetypeError
-from foretype.index.sharding import Ranked, sort_ranked
+from foretype.index.sharding import Ranked, SpiltRanked, sort_ranked
 from foretype.learn.base import Learnt, learn_collection
 from foretype.learn.scoring import Standing
 from foretype.learn.sources import Sources, find_sources
@@ -38,7 +38,7 @@ def find_candidates(workspace: Workspace) -> Candidates:
             return any(identity(each.text) == name for each in served().same_key(name))
         return False
 
-    ranked, policy, screened = Spill(workspace.settings.data, sort_ranked), Policy(workspace), Screened()
+    ranked, policy, screened = Spill(workspace.settings.data, SpiltRanked, sort_ranked), Policy(workspace), Screened()
     for phrases in learnt.phrases:
         for name in list(filter(blocklist.blocking, phrases)) if screens.screening else ():
             del phrases[name]

@@ -5,7 +5,7 @@ import numpy as np
 from foretype.index._list_writer import grams_of, write_signatures
 from foretype.index._tables import Tables, pack
 from foretype.index.format import Column
-from foretype.index.packing import LAST, TOKEN_FLAG_BITS, Numbers, column
+from foretype.index.packing import LAST, TOKEN_FLAG_BITS, Numbers, column, sorted_pairs
 
 _BANDS = 16
 _GRAMS_A_SLOT = 32  # on average; real trigrams are so unevenly spread that a slot seldom holds two common ones
@@ -20,8 +20,8 @@ def list_columns(tokens: Numbers, word_list: Numbers, tables: Tables) -> dict[st
     write_signatures(tables, band_of_list[lists], signatures, posted)
 
     postings = np.flatnonzero(posted).astype(np.uint32)
-    postings = postings[np.argsort(lists[postings], kind="stable")]
-    starts = np.searchsorted(lists[postings], np.arange(len(sizes) + 1, dtype=np.uint32)).astype(np.uint32)
+    lists, postings = sorted_pairs(lists[postings], postings)
+    starts = np.searchsorted(lists, np.arange(len(sizes) + 1, dtype=np.uint32)).astype(np.uint32)
     filled = np.flatnonzero(np.diff(starts))
     best_first = filled[np.argsort(postings[starts[filled]])]
     return {

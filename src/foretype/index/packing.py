@@ -20,6 +20,17 @@ STARTS = 1
 FAN = 16
 
 
+def sorted_pairs(keys: Numbers, values: Numbers) -> tuple[Numbers, Numbers]:
+    """Both are of 32 bits. Sorting them as one number is many times faster than `argsort`, which misses the cache."""
+    pairs = keys.astype(np.uint64)
+    pairs <<= np.uint64(32)
+    pairs |= values
+    pairs.sort()
+    values = pairs.astype(np.uint32)
+    pairs >>= np.uint64(32)
+    return pairs.astype(np.uint32), values
+
+
 def text_columns(texts: Sequence[bytes]) -> tuple[Column, Column]:
     starts = np.fromiter(accumulate(map(len, texts), initial=0), np.uint64)
     return column(starts), bytes_column(b"".join(texts))

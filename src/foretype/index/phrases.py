@@ -16,7 +16,7 @@ MAX_DATA_BYTES = 4096  # as JSON; it travels in every reply
 SOURCES = ("phrases", "catalogue", "searches", "browsers")  # the most trusted of those that a phrase came from
 
 
-class Phrase(msgspec.Struct, frozen=True, gc=False):
+class Phrase(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     """Something to suggest. Heavier phrases come first."""
 
     text: str

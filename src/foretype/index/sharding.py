@@ -14,7 +14,7 @@ from itertools import accumulate
 from math import ceil
 from operator import itemgetter
 
-from foretype.index.phrases import MAX_OWN_READINGS, Phrase
+from foretype.index.phrases import MAX_OWN_READINGS, LearntPhrase, Phrase
 from foretype.text import key
 
 MAX_SHARDS = 1000
@@ -26,6 +26,7 @@ HOTTEST_SHARE = 0.001  # of the traffic, at most, is put down to one phrase: the
 
 Rank = tuple[float, str]  # the negative of the score, and the identity: lower is better
 Ranked = tuple[float, str, Phrase]
+SpiltRanked: type[Ranked] = tuple[float, str, LearntPhrase]  # the wider kind, so that it loses nothing on disk
 
 
 def sort_ranked(some: list[Ranked]) -> None:

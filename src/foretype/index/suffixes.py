@@ -1,39 +1,41 @@
 """Builds the sorted suffixes of every scope, and the trees over them."""
 
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from foretype.index._rows import write_accent_masks
 from foretype.index._tables import Tables
 from foretype.index.format import Column
-from foretype.index.packing import FAN, LAST, STARTS, TOKEN_FLAG_BITS, Numbers, column
+from foretype.index.packing import FAN, LAST, STARTS, TOKEN_FLAG_BITS, Numbers, column, sorted_pairs
+
+_SORTED_AT_ONCE = 1 << 16  # suffixes, or all that start with one word: few enough to stay in the cache
 
 
 def sorted_suffixes(tokens: Numbers, word_key: Numbers, word_flags: Numbers) -> Numbers:
-    """The positions that start a word, in order of the keys from there to the end of the row.
-
-    Each round sorts, by one more key, only the groups of suffixes that are still equal.
-    """
+    """The positions that start a word, in order of the keys from there to the end of the row."""
     words = tokens >> TOKEN_FLAG_BITS
     order = np.flatnonzero(word_flags[words] & STARTS).astype(np.uint32)
     keys = word_key[words] + np.uint32(1)  # 0 is the end of a row
     following = np.where(tokens & LAST, np.uint32(0), np.roll(keys, -1))
+    del words
+    keys, order = sorted_pairs(keys[order], order)
+    for start, end in pairwise([*np.unique(np.searchsorted(keys, keys[::_SORTED_AT_ONCE])), len(order)]):
+        _settle_ties(order[start:end], keys[start:end], following)
+    return order
 
-    unsettled = np.arange(len(order), dtype=np.uint32)
-    labels = keys[order].astype(np.uint64)
-    depth = 0
+
+def _settle_ties(order: Numbers, labels: Numbers, following: Numbers) -> None:
+    """Each round sorts, by one more key, only the groups of suffixes that are still equal."""
+    unsettled, depth = np.arange(len(order), dtype=np.uint32), 0
     while len(unsettled):
-        shuffle = np.argsort(labels)
-        order[unsettled] = order[unsettled][shuffle]
-        labels = labels[shuffle]
-        del shuffle
         differs = np.concatenate(([True], labels[1:] != labels[:-1], [True]))
         tied = ~(differs[:-1] & differs[1:]) & (labels.astype(np.uint32) != 0)
         unsettled = unsettled[tied]
         labels = np.cumsum(differs[:-1], dtype=np.uint64)[tied] << np.uint64(32) | following[order[unsettled] + depth]
+        shuffle = np.argsort(labels)
+        order[unsettled], labels = order[unsettled][shuffle], labels[shuffle]
         depth += 1
-    return order
 
 
 def scoped(order: Numbers, positions: Numbers, members: Numbers, categories: int) -> tuple[Numbers, list[int]]:

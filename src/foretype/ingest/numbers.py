@@ -10,6 +10,7 @@ from unicodedata import normalize
 from foretype.ingest.tables import Cell, Table, UnreadableError
 
 _SPACERS = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
+_PLAIN = re.compile(r"\d+(?:\.(?:\d\d?|\d{4,}))?")  # most numbers, which need none of the slower steps
 _TWO_WAYS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _BY_DECIMAL_MARK = {
     mark: re.compile(
@@ -28,7 +29,7 @@ class NumberColumn:
         """The cell's number, or None if it holds none."""
         if not isinstance(cell, str):
             return float(Decimal(cell)) if isinstance(cell, int | float | Decimal) else None
-        if cell.isdecimal():
+        if _PLAIN.fullmatch(cell):
             return float(cell)
         text = _bare(cell)
         if _TWO_WAYS.fullmatch(text):

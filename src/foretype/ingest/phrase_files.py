@@ -22,7 +22,7 @@ class ImportedPhrases:
 
     def __init__(self, folder: Path) -> None:
         self._held = PhraseSet()
-        self._spilt = spill.Spill[tuple[str, int, Phrase]](folder, lambda _: None)  # each run is in order already
+        self._spilt = spill.Spill(folder, tuple[str, int, Phrase], lambda _: None)  # each run is in order already
 
     def __len__(self) -> int:
         """At most."""

@@ -4,7 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, starmap
 from operator import itemgetter
 
 from foretype.index import Phrase
@@ -32,7 +32,7 @@ def learn_collection(sources: Sources, settings: Settings, progress: Progress = 
     connection = sources.connection
     facts: Iterable[Fact] = owner_facts(sources)
     if sources.searches:
-        by_key = Spill[Fact](settings.data, lambda some: some.sort(key=itemgetter(0, 1, 2)))
+        by_key = Spill(settings.data, tuple[str, int, str, Phrase], lambda some: some.sort(key=itemgetter(0, 1, 2)))
         by_key.extend((key(fact[2]), *fact[1:]) for fact in progress.track(facts, "Loading phrases"))
         facts = heapq.merge(by_key.take(), search_facts(searches.read(connection, sources.searches)), key=itemgetter(0))
     titles = (title for _ in sources.products[:1] for title in products.titles(connection, sources.products))
@@ -55,7 +55,8 @@ def search_facts(rows: Iterable[SearchRow]) -> Iterator[Fact]:
 
 def learn(learner: Learner, facts: Iterable[Fact], titles: Iterable[str]) -> Learnt:
     folder = learner.settings.data
-    parts, expired = Spill[Part](folder, weight=PART_SIZE), Spill[tuple[str, str]](folder)
+    parts = Spill(folder, tuple[dict[str, Phrase], dict[str, Phrase], dict[str, Searched]], weight=PART_SIZE)
+    expired = Spill(folder, tuple[str, str])
     waiting: dict[str, Searched] = {}
     held_back: Counter[Standing] = Counter()
     tops = [(0.0, 0.0)]
@@ -64,13 +65,13 @@ def learn(learner: Learner, facts: Iterable[Fact], titles: Iterable[str]) -> Lea
         waiting |= part.waiting
         held_back += part.held_back
         expired.extend(part.expired)
-        part.waiting, part.expired = {}, []
-        parts.extend([part])
+        parts.extend([(part.imported, part.catalogue, part.shown)])
 
     def trusted() -> Iterator[str]:
-        yield from chain(chain.from_iterable(part.trusted() for part in parts), titles)
+        yield from chain(chain.from_iterable(Part(*kept).trusted() for kept in parts), titles)
 
     late = Part(shown={name: waiting[name] for name in vouched(waiting, trusted())})
     held_back[Standing.WAITING] += len(waiting) - len(late.shown)
     scale = set_scale(learner.clock, *map(max, zip(*tops, late.tops(), strict=True)))
-    return Learnt(scale, (learner.score(part, scale) for part in chain(parts.take(), [late])), +held_back, expired)
+    scored = (learner.score(part, scale) for part in chain(starmap(Part, parts.take()), [late]))
+    return Learnt(scale, scored, +held_back, expired)

@@ -48,7 +48,7 @@ class Writer:
 
         remaining = iter(self.progress.track(ranked.take(), "Cutting shards", count))
         head = list(islice(remaining, sharding.head_size(most_in_head, count)))
-        waiting = [Spill[Ranked](folder, weight=shards) for _ in starts]
+        waiting = [Spill(folder, sharding.SpiltRanked, weight=shards) for _ in starts]
         while some := list(islice(remaining, 100_000)):
             routed: list[list[Ranked]] = [[] for _ in starts]
             for each in some:
