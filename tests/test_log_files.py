@@ -35,6 +35,13 @@ def test_an_ambiguous_date_is_refused_until_its_order_is_given(foretype, option,
     assert foretype.status()["first_day"] == day
 
 
+@pytest.mark.parametrize("huge", ["1e19", "1e308"])
+def test_a_huge_count_is_taken_as_the_largest(foretype, huge):
+    foretype.load(f"query,count\nlamp,{huge}\nlid,{huge}\nlight,{2**32 - 1}\n", "--as", "searches")
+    scores = foretype.scores("l").values()
+    assert len(scores) == 3 and len(set(scores)) == 1
+
+
 def test_bad_times_and_a_total_row_are_skipped_and_counted(foretype):
     summary = foretype.load(
         "date,query,count\n2024-03-01,lamp,9\n2024-03-01,lid,9\n2999-01-01,a,1\nsoon,b,1\n,Total,20\n"

@@ -65,6 +65,7 @@ class SearchLog:
 
         for search in self._checked(rows):
             number, spelling, seconds, count, cells = search
+            count = min(count, sketches.MAX_COUNT)
             day = UNDATED if seconds is None else min(times.day_of(seconds), today)
             hits = results.read(cells[columns["results"]], number) if results else None
             name = "" if user_at is None else (to_text(cells[user_at]) or "").strip()
@@ -72,7 +73,7 @@ class SearchLog:
                 tag, payload, count = Tag.PERSON, self._people.hash(name), 1
             elif counted:
                 tag = Tag.COUNTED if hits is None else Tag.COUNTED_FOUND if hits else Tag.COUNTED_MISSED
-                payload = self._source << 32 | min(round(count), sketches.MAX_COUNT)
+                payload = self._source << 32 | round(count)
             elif id_at is not None and not is_blank(cells[id_at]):
                 tag, payload = Tag.STRANGER, self._people.hash(str(to_text(cells[id_at])))
             else:
