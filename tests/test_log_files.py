@@ -37,7 +37,7 @@ def test_an_ambiguous_date_is_refused_until_its_order_is_given(foretype, option,
 
 @pytest.mark.parametrize("huge", ["1e19", "1e308"])
 def test_a_huge_count_is_taken_as_the_largest(foretype, huge):
-    foretype.load(f"query,count\nlamp,{huge}\nlid,{huge}\nlight,{2**32 - 1}\n", "--as", "searches")
+    foretype.load(f"query,count\nlamp,{huge}\nlid,{huge}\nlight,{2**32 - 1}\n", "--kind", "searches")
     scores = foretype.scores("l").values()
     assert len(scores) == 3 and len(set(scores)) == 1
 
