@@ -76,9 +76,7 @@ def absorb(connection: Connection, import_id: int, rows: Sequence[SearchRow]) ->
             # A majority vote in one pass: the spelling that most people use is always the one left leading.
             lead = old.votes + votes if old.text == text else old.votes - votes
             text, votes, arrived = old.text if lead >= 0 else text, abs(lead), max(old.arrived, arrived)
-            recent = (old.recent or b"") + (recent or b"")
-        if recent and len(recent) > sketches.ENTRY.itemsize:
-            recent = array("Q", latest([recent])).tobytes()
+        recent = array("Q", latest([old.recent if old else None, recent])).tobytes()
         merged.append((import_id, key, name, day, text, votes, sketch, recent or None, arrived))
     upsert_rows(connection, table, merged)
 
