@@ -25,6 +25,7 @@ def families(weights, language=None):
         ("batteries charger", "battery charger"),
         ("book shelf", "bookshelves"),
         ("battlefield 3", "battlefeild3"),
+        ("battlefield 3", "battlefield three"),
         ("gears of war", "gearsofwar"),
         ("men's boots", "mens boots"),
         ("crème brûlée", "creme brulee"),

@@ -68,3 +68,44 @@ def test_skus_sales_talk_and_coincidences_are_not_composed(foretype):
     foretype.load("id,title,sku\n1,Freeship Alpine Hoodie,AH-MAG\n2,Cordless Drill,CD-GRN\n")
     assert [foretype.texts(typed) for typed in ("ah-m", "freesh", "gift card")] == [[], [], []]
     assert (foretype.ids("ah-m"), foretype.ids("gift card"), foretype.ids("alpine d")) == (["1"], [], ["1"])
+
+
+def catalogue(foretype, titles):
+    foretype.load("id,title\n" + "".join(f"{n},{title}\n" for n, title in enumerate(titles)))
+
+
+def hardware():
+    kinds = ("Hole Saw", "Drill Bit", "Paint Brush", "Paint Pail", "Toilet Seat with Soft Hinges", "Heavy Duty Tarp")
+    sizes = ("4 in.", "3/4 in.", "8 ft. x 8 ft.", "2-1/4 in.")
+    return [f"{brand} {size} {kind}" for brand in ("Voltra", "Orbix", "Kestrel") for size in sizes for kind in kinds]
+
+
+def test_a_typed_number_is_a_whole_size_and_gets_its_unit(foretype):
+    catalogue(foretype, [*hardware(), "Zento 3/4 in. Elbow"])
+    assert foretype.texts("4 ") and all(text.startswith("4 in ") for text in foretype.texts("4 "))
+    assert "4 elbow" not in foretype.texts("4 elb")
+    assert all(text.startswith("8 x 8 ft ") for text in foretype.texts("8x8 ") + foretype.texts("8*8 "))
+    assert foretype.texts("3/4 inc")[0].startswith("3/4 in ")
+    assert not [text for text in foretype.texts("voltra 28 in saw") if " in " in text]
+
+
+def test_a_suggestion_is_never_cut_inside_a_unit_or_given_the_wrong_name(foretype):
+    catalogue(foretype, hardware())
+    assert foretype.texts("voltra he")[0] == "voltra heavy duty tarp"
+    assert foretype.texts("voltra dut")[0] == "voltra heavy duty tarp"
+    assert foretype.texts("toilet seat with ") == ["toilet seat with soft hinges"]
+    assert foretype.texts("orbix paint pa") == ["orbix paint pail"]
+
+
+def test_the_name_comes_first_if_the_input_starts_with_for(foretype):
+    kinds, phones = ("Leather Case", "Wall Charger"), ("Nova", "Orbit")
+    catalogue(foretype, [f"{brand} {kind} for {phone}" for brand in "ABC" for kind in kinds for phone in phones])
+    [first, *_] = [each for each in foretype.reply("for no")["suggestions"] if each["match"] == "composed"]
+    assert first["text"].endswith(" for nova") and [first["text"][a:b] for a, b in first["highlights"]] == ["for no"]
+
+
+def test_a_mistake_in_a_title_is_corrected_but_a_rare_word_is_completed(foretype):
+    titles = [f"{title} Model {n}" for title in hardware() for n in range(12)]
+    catalogue(foretype, [*titles, "Voltra Toilat Brush", "Voltra Polybutylene Pipe"])
+    assert foretype.texts("toilat")[0].startswith("toilet")
+    assert foretype.texts("polybu")[0].startswith("polybutylene")

@@ -2,6 +2,7 @@
 
     spaces and punctuation    t-shirt, t shirt, tshirt         but not   1/2 inch, 12 inch
     singular and plural       table lamp, table lamps
+    a numeral spelt out       battlefield 3, battlefield iii
     accents left out          crème brûlée, creme brulee       but not   son, sơn, which is a single word
     a much rarer misspelling  vacuum cleaner, vaccum cleaner   but not   dress shirt, dress skirt
     a much rarer word order   leather sofa, sofa leather       but not   milk chocolate, chocolate milk
@@ -28,19 +29,19 @@ from foretype.index import Phrase
 from foretype.index.phrases import SOURCES, LearntPhrase, Merged
 from foretype.learn.scoring import Decisions
 from foretype.learn.searches.clicks import added_up
-from foretype.text import dictionary, identity, key
+from foretype.text import identity, key
 from foretype.text._fold import letters
 from foretype.text.inflection import stem
+from foretype.text.misspelling import may_be_misspelt, misspellings
 
-RARER_SPELLING = 10  # a word is a misspelling only if the right word has this many times its demand
 RARER_ORDER = 5  # another order of the words is merged only if the phrase has over this many times its demand
-SHORTEST_MISSPELT = 5  # a shorter word is too likely to be a name or an abbreviation
 FAMILIES_TRIED = 16  # a phrase is compared with at most this many of the best families in its bucket
 MAX_MEMBERS = 100  # this bounds the size of a `Merged`, and the work when one member changes
 
 # A phrase's *words* are its runs of letters, and its numbers with their punctuation.
 _WORDS = re.compile(r"\d+(?:[^\w ] ?\d+)*|[^\d ]+").findall
-_MISSPELLABLE = re.compile(f"[a-zа-я]{{{SHORTEST_MISSPELT},40}}").fullmatch
+# After a phrase's first word, these are the same as their digits. "One", "v" and "x" are too often something else.
+_NUMERALS = {"two": "2", "ii": "2", "three": "3", "iii": "3", "four": "4", "iv": "4", "five": "5"}
 _APOSTROPHES = re.compile("['’]")
 _KANA = re.compile("[\u3041-\u30ff]").search
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
@@ -49,37 +50,11 @@ _NOT_LETTERS = re.compile(r"[\W\d_]+")
 def word_demand(phrase: Phrase) -> Iterator[tuple[str, tuple[float, bool]]]:
     """Yield each word that could be misspelt, with the phrase's score and whether the owner vouches for it."""
     is_vouched = _source(phrase) in ("phrases", "catalogue")
-    return ((stem(word), (phrase.weight, is_vouched)) for word in _words(phrase.text) if _MISSPELLABLE(word))
+    return ((stem(word), (phrase.weight, is_vouched)) for word in _words(phrase.text) if may_be_misspelt(word))
 
 
 def add_demand(one: tuple[float, bool], other: tuple[float, bool]) -> tuple[float, bool]:
     return one[0] + other[0], one[1] or other[1]
-
-
-def misspellings(demand: Mapping[str, tuple[float, bool]], language: str | None) -> dict[str, str]:
-    """Map each misspelt word to the right one. `demand` has the sums of `word_demand`.
-
-    A misspelling is one typo away from a much commoner word with the same first letter. It is in no dictionary, and in
-    none of the owner's phrases. Nothing is a misspelling in a language that has no dictionary.
-    """
-    doubtful = [word for word, (_, is_vouched) in demand.items() if not is_vouched]
-    if not doubtful or (language or "en") not in dictionary.LANGUAGES:
-        return {}
-    least = RARER_SPELLING * min(demand[word][0] for word in doubtful)
-    commonest: dict[str, str] = {}  # maps a word with one letter left out to the commonest word that gives it
-    for word in sorted((word for word in demand if demand[word][0] >= least), key=lambda word: (demand[word][0], word)):
-        commonest |= dict.fromkeys(_shortened(word), word)
-    found = {}
-    for word in doubtful:
-        near = {commonest.get(each, word) for each in _shortened(word)}
-        right = max(
-            (each for each in near if OSA.distance(each, word) == 1),
-            key=lambda each: (demand[each], each),
-            default=word,
-        )
-        if demand[right][0] >= RARER_SPELLING * demand[word][0] > 0 and not _is_a_word(word, language):
-            found[word] = right
-    return {word: found.get(right, right) for word, right in found.items()}
 
 
 @dataclass(frozen=True)
@@ -132,7 +107,8 @@ class Merger:
         }.isdisjoint(_run_together(each) for each in (self._corrected(other), _words(other)))
 
     def _corrected(self, text: str) -> list[str]:
-        return [self.corrections.get(word, word) for word in map(stem, _words(text))]
+        first, *rest = [self.corrections.get(word, word) for word in map(stem, _words(text))] or [""]
+        return [first, *(_NUMERALS.get(word, word) for word in rest)] if first else []
 
     def _priority(self, phrase: Phrase) -> tuple[object, ...]:
         """Rank a bucket's phrases by their claim to be the one that is shown."""
@@ -233,16 +209,6 @@ def _words(text: str) -> list[str]:
 
 def _source(phrase: Phrase) -> str:
     return phrase.source if isinstance(phrase, LearntPhrase) else "phrases"
-
-
-def _shortened(word: str) -> list[str]:
-    """Return a word, and each text that it gives when one letter after the first is left out."""
-    return [word, *(word[:at] + word[at + 1 :] for at in range(1, len(word)))]
-
-
-def _is_a_word(stemmed: str, language: str | None) -> bool:
-    forms = {stemmed, stemmed + "e", stemmed + "s", stemmed[:-1] + "ie"}
-    return any(not forms.isdisjoint(dictionary.keys_of(each)) for each in {"en", language or "en"})
 
 
 def _run_together(words: Sequence[str]) -> str:

@@ -1,38 +1,54 @@
 """Decides how much of a list composed suggestions may fill, and puts them into it.
 
-A match is *weak* if it is a minor phrase from the catalogue (see `Suggestion.minor`) that doesn't start with the input,
-or is one of several that do. A weak match is ranked as if it had been composed, so "wood cl" gives "wood
-closet" before "everbilt wood clothespins".
+A match with a catalogue phrase is *weak* if the phrase is minor (see `Suggestion.minor`), or if it doesn't start with
+the input. A weak match is ranked as if it had been composed, so "wood cl" gives "wood closet" before "everbilt wood
+clothespins". But the best two phrases that have a single typed word further in are not weak, so "drill" gives "hammer
+drill".
 """
 
 from collections.abc import Sequence
 
 from foretype.index import Suggestion
 from foretype.suggest.listed import Copied, Listed
+from foretype.text.likeness import likeness
 
+FURTHER_IN = 2  # how many matches that don't start with a single typed word are not weak
 BEFORE_WEAK = 4  # this many composed suggestions come before the weak matches
 WEAK_KEPT = 2  # this many weak matches come before the rest of the composed suggestions
+# Further weak matches only fill a list up to the first length. Those that don't start with the input are kept only in a
+# list that is shorter than the second.
+FILLED_TO, SHORT = 6, 3
 
 
-def firm(found: Sequence[Listed]) -> Sequence[Listed]:
+def firm(typed: str, found: Sequence[Listed]) -> list[Listed]:
     """Return the matches that are not weak."""
-    kept = [each for each in found if not (type(each) is Suggestion and each.minor)]
-    if len(kept) == len(found):
-        return found
-    starting = [each for each in found if not each.tier]
-    if len(starting) == 1 + sum(not each.tier for each in kept):  # one minor phrase alone starts with the input
-        return starting + [each for each in kept if each.tier]
+    kept, further_in = list[Listed](), 0 if " " in typed else FURTHER_IN
+    for each in found:
+        if type(each) is Suggestion and each.source == "catalogue":
+            further_in -= each.tier > 0
+            if each.minor or (each.tier and further_in < 0):
+                continue
+        kept.append(each)
     return kept
 
 
-def with_composed(found: Sequence[Listed], composed: Sequence[Listed], limit: int) -> Sequence[Listed]:
-    kept = firm(found)
+def with_composed(typed: str, found: Sequence[Listed], composed: Sequence[Listed], limit: int) -> Sequence[Listed]:
+    kept = firm(typed, found)
     if len(kept) == len(found):
         return [*found, *composed][:limit]
-    taken = {each.text for each in (*kept, *composed)}
-    others = [each for each in found if each.text not in taken]
-    # A match that doesn't start with the input is kept only to help out a short list.
-    helpers = others[:WEAK_KEPT] if len(taken) < BEFORE_WEAK else []
-    others = [each for each in others if not each.tier or each in helpers][: max(WEAK_KEPT, limit - len(taken))]
-    weak = [Copied(each.text, "composed", each.highlights, 0, each.source, False, None) for each in others]
-    return [*kept, *composed[:BEFORE_WEAK], *weak[:WEAK_KEPT], *composed[BEFORE_WEAK:], *weak[WEAK_KEPT:]][:limit]
+    if len(composed) < BEFORE_WEAK:  # few products match, so their own titles are the best suggestions
+        kept = [each for at, each in enumerate(found) if (not each.tier and at < FILLED_TO - 1) or each in kept]
+        alike = {likeness(each.text) for each in kept}
+        composed = [each for each in composed if likeness(each.text) not in alike]
+    taken = {likeness(each.text) for each in (*kept, *composed)}
+    others = [each for each in found if likeness(each.text) not in taken]
+    others = [each for at, each in enumerate(others) if not each.tier or (at < WEAK_KEPT and len(taken) < SHORT)]
+    weak = [
+        Copied(each.text, "composed", each.highlights, 0, each.source, False, None)
+        for each in others[: max(WEAK_KEPT, FILLED_TO - len(taken))]
+    ]
+    rest = [*composed[:BEFORE_WEAK], *weak[:WEAK_KEPT], *composed[BEFORE_WEAK:], *weak[WEAK_KEPT:]]
+    starting = {each.text: each for each in found if not each.tier}
+    while rest and rest[0].text in starting:  # it would come next anyway, so it keeps its own tier
+        kept.insert(sum(not each.tier for each in kept), starting[rest.pop(0).text])
+    return [*kept, *rest][:limit]

@@ -102,7 +102,7 @@ class Suggester:
         # Most keystrokes need only one search, so they are spared the cost of a coroutine.
         found = source.find(_widened(request) if has_spare(typed) else request, source.catalogue is None)
         assert isinstance(found, Result)
-        if source.catalogue is not None and len(firm(found.suggestions)) < request.limit:
+        if source.catalogue is not None and len(firm(typed, found.suggestions)) < request.limit:
             return run_now(self._in_steps(request, None, found))
         listed = finished(typed, found.suggestions, request.limit)
         if listed is not found.suggestions:
@@ -123,13 +123,13 @@ class Suggester:
 
     async def _in_steps(self, request: Request, rewrites: Rewrites | None, found: Result | None = None) -> Result:
         """Return the result of a request. `found` has its matches in the exact tiers, if they are known."""
-        catalogue, wide = self.source.catalogue, _widened(request)
+        catalogue, wide = self.source.catalogue, _widened(request) if has_spare(request.typed) else request
         if found is None:
             found = await self._find(wide, catalogue is None and rewrites is None)
         if rewrites:
             found = await self._with_synonyms(wide, rewrites, found)
         composed, is_sure, own = Result(()), False, len(found.suggestions)
-        if catalogue and (room := request.limit - len(listed := firm(found.suggestions))) > 0:
+        if catalogue and (room := request.limit - len(listed := firm(request.typed, found.suggestions))) > 0:
             composed, is_sure = self._compose(catalogue, replace(request, limit=room), rewrites, listed)
         if (catalogue or rewrites) and not (is_sure and composed.suggestions) and own < min(ENOUGH, request.limit):
             # Composing has corrected each word by itself, so the slow search for several typos is seldom needed.
@@ -141,7 +141,9 @@ class Suggester:
         found = Result(finished(request.typed, found.suggestions, request.limit), found.whole)
         # Suggestions that drop or correct a word are a last resort.
         if composed.suggestions and (is_sure or not found.suggestions):
-            found = Result(with_composed(found.suggestions, composed.suggestions, request.limit), found.whole)
+            found = Result(
+                with_composed(request.typed, found.suggestions, composed.suggestions, request.limit), found.whole
+            )
         return self._finish(request, rewrites, found if composed.whole else Result(found.suggestions, False))
 
     async def _find(self, request: Request, guess: bool) -> Result:

@@ -34,6 +34,7 @@ _UNITS = (
     "sq square", "cu cubic",
 )  # fmt: skip
 _SAME_UNIT = {name: tuple(each for each in names.split() if each != name) for names in _UNITS for name in names.split()}
+_BEGUN_UNIT = {name[:end]: others for name, others in _SAME_UNIT.items() for end in range(3, len(name))}
 
 
 @lru_cache(maxsize=1 << 14)
@@ -67,9 +68,12 @@ def _endings(word: str, language: str | None) -> tuple[tuple[str, str], ...]:
     return *_ENGLISH, *_ENDINGS.get(language or "", ())
 
 
-def other_units(word: str) -> tuple[str, ...]:
-    """Return the other ways to write a lower-case word that follows a number, such as "in" and "inches" for "inch"."""
-    return _SAME_UNIT.get(word, ())
+def other_units(word: str, is_open: bool = False) -> tuple[str, ...]:
+    """Return the other ways to write a lower-case word that follows a number, such as "in" and "inches" for "inch".
+
+    If the word `is_open`, it may be only the start of a unit, such as "inc".
+    """
+    return _SAME_UNIT.get(word) or (_BEGUN_UNIT.get(word, ()) if is_open else ())
 
 
 @lru_cache(maxsize=1 << 16)

@@ -21,7 +21,9 @@ def _listed(aside: str, joining: str, others: str) -> SmallWords:
 
 
 _BY_LANGUAGE = {
-    "en": _listed("fits compatible", "", "a an at by from in on or to w per your most select not only"),
+    "en": _listed(
+        "fits compatible", "to", "a an at by from in on or w per your included includes most select not only"
+    ),
     "vi": _listed("cho dành kèm", "và", "của với có bằng hoặc các"),
     "fr": _listed("pour avec sans", "et de du des", "la le les en à au aux"),
     "es": _listed("para con sin", "y de del", "el la los las en"),
@@ -39,6 +41,8 @@ _ANY = _listed(
     "a an at by from in on or to của với de du des la le les en el aus di с из",
 )
 ASIDE_WORDS = _ANY.aside
+# After a size, these say what it measures, as in "48 in. Length".
+DIMENSIONS = frozenset(["depth", "dia", "diameter", "height", "length", "thick", "thickness", "wide", "width"])
 
 # Each is one word or two. Sales talk that is not listed is mostly told apart by where it stands in titles.
 SALES_TALK = frozenset(
@@ -46,7 +50,8 @@ SALES_TALK = frozenset(
         str.strip,
         """sale, hot sale, on sale, flash sale, best seller, bestseller, free shipping, free delivery, new arrival,
         high quality, clearance, discontinued, wholesale, freeship, free ship, chính hãng, cao cấp, giá rẻ, giá sỉ,
-        giá tốt, siêu rẻ, siêu sale, khuyến mãi, giảm giá, xả kho, xả hàng, bán chạy, hot trend, mẫu mới, hàng mới,
+        giá tốt, giá xưởng, giá sốc, hot hit, siêu xịn, siêu chất, cực chất, siêu phẩm,
+        siêu rẻ, siêu sale, khuyến mãi, giảm giá, xả kho, xả hàng, bán chạy, hot trend, mẫu mới, hàng mới,
         mới nhất, hàng đẹp, siêu đẹp, cực đẹp, siêu hot, chất lượng, loại tốt, tặng kèm, 包邮, 正品, 新款, 特价,
         送料無料, 正規品""".split(","),  # noqa: SIM905
     )
@@ -59,7 +64,7 @@ _find_sales_talk = AhoCorasick(
 
 
 def has_sales_talk(text: str) -> bool:
-    return bool(_find_sales_talk(f" {text} "))
+    return bool(_find_sales_talk(f" {text.replace('-', ' ')} "))
 
 
 def small_words(language: str | None) -> frozenset[str]:

@@ -19,7 +19,7 @@ _CUTS = re.compile(
 _PLUS = re.compile(r"(?<=[^\W\d]{2})\+(?=[^\W\d]{2})")  # as in Black+Decker, but not in C++
 _EDGES = "-‐‑/\\.'’‘`´\"″”™®©℠@^$€£…"
 _BREAKING_EDGES = tuple("-‐‑/")
-_LONGEST_ABBREVIATION = 4  # a full stop after a longer word ends a clause, and one after "ft" or "gal" does not
+_LONGEST_ABBREVIATION = 4  # a full stop after a longer word ends a clause, and one after "ft" or "1-gal" does not
 
 
 def terms_of(chunk: str) -> list[str]:
@@ -38,7 +38,8 @@ def terms_of(chunk: str) -> list[str]:
         if at % 2 or term == "+":  # a cut. An emoji or a lone plus sign is a break, but can be typed too.
             found += [BREAK, term, BREAK]
         elif piece:
-            ends_clause = piece.endswith(_BREAKING_EDGES) or (piece[-1] == "." and len(term) > _LONGEST_ABBREVIATION)
+            ends_sentence = piece[-1] == "." and len(term.rpartition("-")[2]) > _LONGEST_ABBREVIATION
+            ends_clause = ends_sentence or piece.endswith(_BREAKING_EDGES)
             found += [*[BREAK] * piece.startswith(_BREAKING_EDGES), *[term] * bool(term), *[BREAK] * ends_clause]
     return [term for at, term in enumerate(found) if term or not at or found[at - 1]]
 

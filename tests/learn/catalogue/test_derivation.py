@@ -20,7 +20,6 @@ def test_english_names_come_from_the_end_of_the_first_clause():
     ]
     found = phrases(titles)
     assert {"ceiling fan", "water heater", "ladder", "voltra", "kestrel home"} <= set(found[:20])
-    assert "voltra ceiling fan" in found
     assert not [
         text for text in found if text.split()[-1] in ("in", "with") or text[-1].isdigit() or "shipping" in text
     ]
@@ -45,3 +44,27 @@ def test_words_are_found_in_scripts_without_spaces():
 
 def test_an_empty_or_wordless_catalogue_gives_nothing():
     assert phrases([]) == phrases(["---", "()"]) == []
+
+
+def test_a_phrase_starts_and_ends_where_titles_do():
+    titles = [
+        f"{brand} {size} cu. ft. {kind} in {colour}"
+        for brand in ("Voltra", "Orbix", "Kestrel")
+        for size in (3, 4, 5)
+        for colour in ("White", "Slate")
+        for kind in ("Top Load Washer", "Front Load Washer", "Heavy Duty Dryer", "Side by Side Refrigerator")
+    ]
+    found = phrases(titles)
+    assert {"top load washer", "washer", "side by side refrigerator"} <= set(found)
+    assert not {"load washer", "duty dryer", "heavy", "side by", "top load"} & set(found)
+
+
+def test_a_brand_before_a_dash_is_not_taken_for_the_name():
+    titles = [
+        f"{brand} - {kind} for {phone} - {colour}"
+        for brand in ("Voltra", "Kestrel Home")
+        for kind in ("Leather Case", "Wall Charger", "Screen Protector")
+        for phone in ("Nova 4", "Orbit Max")
+        for colour in ("Black", "Red")
+    ]
+    assert {"leather case", "wall charger", "kestrel home"} <= set(phrases(titles))

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from support.commands import write
 from support.logs import log, spool
@@ -63,3 +65,11 @@ def test_browsers_rerank_but_never_hide_or_invent(foretype):
     foretype("approve", "--all", "--reject")
     assert foretype.texts("buy") == ["buy followers"]
     assert foretype.status()["waiting_for_review"] == 0
+
+
+def test_a_phone_s_first_capital_is_not_taken_for_the_spelling(foretype):
+    typed = {"Red shoes": 6, "red shoes": 2, "Rome": 5, "Red Cross": 5, "red cross": 2}
+    today = time.strftime("%Y-%m-%d", time.gmtime())
+    rows = [f"{today},{text},{text}{n}" for text, count in typed.items() for n in range(count)]
+    foretype.load("time,query,user\n" + "\n".join(rows))
+    assert set(foretype.texts("r")) == {"red shoes", "Rome", "Red Cross"}

@@ -49,6 +49,7 @@ from foretype.store.traffic import Day
 from foretype.store.workspace import Workspace
 from foretype.text import identity
 from foretype.text.languages import language_for
+from foretype.text.misspelling import misspellings
 
 # The number of log rows in each Spark partition. A lower number makes each task smaller, but needs more tasks.
 ROWS_A_PARTITION = 2_000_000
@@ -191,7 +192,7 @@ class _Job:
     def _merged(self, ranked: Any, learner: Learner) -> Any:
         """Return an RDD of the same phrases, with their variants merged."""
         demand = ranked.flatMap(lambda each: variants.word_demand(each[2])).reduceByKey(variants.add_demand)
-        corrections, decisions = variants.misspellings(demand.collectAsMap(), learner.language), learner.decisions
+        corrections, decisions = misspellings(demand.collectAsMap(), learner.language), learner.decisions
         merger = self._spark.broadcast(variants.Merger(corrections, set(decisions.spellings), decisions.apart))
         return (
             ranked.map(lambda each: (merger.value.bucket(each[2].text), each[2]))

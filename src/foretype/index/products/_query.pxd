@@ -25,6 +25,7 @@ cdef class Query:
     cdef uint32_t corrected
     cdef uint32_t accented  # the words that were typed with accents
     cdef uint32_t begun  # the last word, if it is unfinished and has only one or two letters
+    cdef uint32_t repeated  # the finished words that start as the last does, as in "paint pa", unless `prefers_whole`
     cdef uint32_t small  # words such as "for" and "the"
     cdef uint32_t together[MAX_WORDS]  # for a piece of a word such as "hx933", all of that word's pieces
 

@@ -45,6 +45,7 @@ cdef double CLOSE_SHARE = 0.1, ACCENTED_SHARE = 0.6
 # The weights of words such as "for", and of corrected words, are multiplied by these.
 cdef double SMALL_WORD_FACTOR = 0.3, CORRECTED_FACTOR = 0.7
 
+cdef object as_by = re.compile(r"(?<=\d)[*×](?=\d|$)|(?<=\d )[*×](?= |$)").sub  # as in "2*4"
 cdef object split_pieces = re.compile(rf"(?<=[^\W\d])[-/]|[-/](?=[^\W\d])|{LETTERS_MEET_DIGITS.pattern}").split
 
 
@@ -65,6 +66,8 @@ cdef class Query:
         self.texts, self.guesses, self.prefers_whole = [], guesses, prefers_whole
         self.count = self.known = self.unknown = self.corrected = self.small = self.accented = 0
         typed = normalize("NFC", typed.lower())
+        if "*" in typed or "×" in typed:
+            typed = as_by("x", typed)
         for chunk in typed.split():
             terms += [chunk] if chunk.isalnum() else [term for term in terms_of(chunk) if key(term)]
         self.is_open = False
@@ -84,6 +87,9 @@ cdef class Query:
                 self._doubt(index)
         self._set_weights()
         last = self.texts[self.count - 1] if self.is_open else "   "
+        self.repeated = 0
+        for index in range(self.count - 1 if self.is_open and not prefers_whole else 0):
+            self.repeated |= (self.texts[index].startswith(last) and last.isalpha()) << 2 * index
         self.begun = 1 << 2 * (self.count - 1) if len(last) < 3 and ord(last[0]) < FIRST_UNSPACED else 0
         if self.unknown & ~self.small and not self.known & ~(self.corrected | self.small):
             self.known = 0  # no word is known as it was typed, so a correction of only some is a coincidence
@@ -145,7 +151,7 @@ cdef class Query:
         self._add_as_typed(word, is_open, broad, not is_piece)
         if word in small_words(self.language) and not is_open:
             self.small |= broad
-        for other in (follows_number and other_units(word)) or other_numbers(word, self.language):
+        for other in (follows_number and other_units(word, is_open)) or other_numbers(word, self.language):
             self._look_up(other + " ", 0, broad, broad << 1)
         return 0
 
@@ -204,7 +210,8 @@ cdef class Query:
         for word in range(1, self.count):
             one, other = self.texts[word - 1], self.texts[word]
             if one.isdecimal() and other[0].isdecimal() and "/" in other:  # 1 1/2 is also written 1-1/2
-                self._look_up(f"{one}-{other} ", 0, 5 << 2 * (word - 1), 10 << 2 * (word - 1))
+                ending = "" if self.is_open and word + 1 == self.count else " "
+                self._look_up(f"{one}-{other}{ending}", 0, 5 << 2 * (word - 1), 10 << 2 * (word - 1))
             elif one.isalpha() and other.isalpha() and not self.small >> 2 * (word - 1) & 5:
                 if self.is_open and word + 1 == self.count:
                     self._look_up(one + other, 0, 5 << 2 * (word - 1), 0)

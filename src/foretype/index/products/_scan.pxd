@@ -9,6 +9,7 @@ from foretype.index.products._terms cimport MAX_CLAUSES, Terms
 
 @cython.final
 cdef class Scan:
+    cdef uint64_t considered  # of each 64 products, only those with these bits may be picked
     cdef Query query
     cdef Terms terms
     # The best products so far, as a max-heap of loss << 32 | product. A *loss* is the weight of the clauses not met.
@@ -23,7 +24,8 @@ cdef class Scan:
     cdef uint32_t weights[MAX_CLAUSES]
     cdef uint32_t levels
 
-    cdef int with_all(self, Terms terms, uint32_t required, size_t wanted) except -1
+    cdef int with_all(self, Terms terms, uint32_t required, size_t wanted, bint spreads=*) except -1
+    cdef uint64_t _spread(self) noexcept
     cdef int with_some(self, Terms terms, size_t wanted) except -1
     cdef void sort(self) noexcept
     cdef void _sink(self, uint64_t item, size_t count) noexcept

@@ -21,8 +21,11 @@ from foretype.index.products._terms cimport BROAD, clauses_of, entries_end
 
 cdef extern from *:
     int lowest_of_64 "__builtin_ctzll"(unsigned long long) noexcept
+    int count_of_64 "__builtin_popcountll"(unsigned long long) noexcept
+    const uint64_t EVERY "UINT64_MAX"
 
 cdef enum:
+    WORDS_COUNTED = 128  # the products that have some words are estimated from this many 64-bit words of the bitmaps
     STRIDE = 32  # how many 64-bit words of the bitmaps are combined at a time, in loops that the compiler vectorises
     TRY_COST = 150  # estimated nanoseconds to try one product against the lazy words
     CHEAP = 5000  # a word that takes fewer nanoseconds than this to expand is never left lazy
@@ -39,11 +42,12 @@ cdef class Scan:
     def __dealloc__(self):
         PyMem_Free(self.picked)
 
-    cdef int with_all(self, Terms terms, uint32_t required, size_t wanted) except -1:
+    cdef int with_all(self, Terms terms, uint32_t required, size_t wanted, bint spreads=False) except -1:
         """Pick up to `wanted` products that meet all the `required` broad clauses, preferring close matches.
 
         The costliest word is left lazy if trying products one by one should be quicker than expanding it. If that
-        turns out to take longer, the word is expanded after all.
+        turns out to take longer, the word is expanded after all. If `spreads`, and far more products than are wanted
+        have the words, take them from all over the segment, instead of taking the first.
         """
         cdef uint32_t word, costliest = 0
         cdef uint64_t cost, most = 0
@@ -57,9 +61,10 @@ cdef class Scan:
                 others = min(others, terms.products * (self.query.holders[word] / <double>self.query.products))
         others = min(others, wanted * self.query.products / (self.query.holders[costliest] + 1.0))
         cdef uint32_t lazy = 3 << 2 * costliest if most > CHEAP and others * TRY_COST < most else 0
+        lazy *= not self.query.repeated
         for word in range(self.query.count):
             if (required & ~lazy) >> 2 * word & 1 and terms.holding[2 * word] == NULL:
-                terms.expand(word)
+                terms.expand(word, self.query.repeated if word + 1 == self.query.count else 0)
         if lazy and not terms.lazy & ~lazy:
             terms.lazy, self.tries = lazy, most // TRY_COST
             self._start(terms, required, required << 1, wanted)
@@ -69,7 +74,27 @@ cdef class Scan:
         if lazy:
             terms.expand(costliest)
         self._start(terms, required, required << 1, wanted)
+        if spreads:
+            self.considered = self._spread()
         return self._run()
+
+    cdef uint64_t _spread(self) noexcept:
+        """Return a mask of every nth product of 64, with the greatest n that should leave enough to pick."""
+        cdef size_t at, found = 0, step = 1
+        cdef uint64_t bits
+        cdef uint32_t clauses
+        for at in range(0, self.terms.width, 1 + self.terms.width // WORDS_COUNTED):
+            bits, clauses = self.terms.in_category[at], self.required
+            while clauses:
+                if self.terms.holding[lowest_bit(clauses)] == NULL:
+                    return EVERY
+                bits &= self.terms.holding[lowest_bit(clauses)][at]
+                clauses &= clauses - 1
+            found += count_of_64(bits)
+        found *= 1 + self.terms.width // WORDS_COUNTED
+        while step < 64 and 2 * found >= 3 * step * self.wanted:
+            step *= 2
+        return EVERY // ((1ULL << step) - 1) if step < 64 else 1
 
     cdef int with_some(self, Terms terms, size_t wanted) except -1:
         """Pick up to `wanted` products that have some of the words. A word that is still lazy is not considered."""
@@ -104,7 +129,7 @@ cdef class Scan:
         cdef uint32_t clause, place, weight
         reserve(&self.picked, &self.capacity, wanted + 1, sizeof(uint64_t))
         self.terms, self.required, self.optional, self.wanted = terms, required, optional, wanted
-        self.count, self.levels, self.worst = 0, 0, NO_LIMIT
+        self.count, self.levels, self.worst, self.considered = 0, 0, NO_LIMIT, EVERY
         for clause in range(2 * self.query.count):
             if not optional >> clause & 1 or terms.holding[clause] == NULL:
                 continue
@@ -131,7 +156,7 @@ cdef class Scan:
         while first < terms.width and self.worst and (self.tries >= 0 or not self.required & terms.lazy):
             size = min(<size_t>STRIDE, terms.width - first)
             for at in range(size):
-                kept[at], some[at] = terms.visible[first + at] & terms.in_category[first + at], 0
+                kept[at], some[at] = terms.visible[first + at] & terms.in_category[first + at] & self.considered, 0
             clauses = self.required & ~terms.lazy
             while clauses:
                 bitmap, clauses = terms.holding[lowest_bit(clauses)], clauses & (clauses - 1)

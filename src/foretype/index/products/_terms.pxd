@@ -14,13 +14,15 @@ cpdef enum:
     ASIDE = 2  # the term is a word such as "for" or "with", or follows one in its clause
     OUTSIDE = 4  # the term is not in the title, but in the brand, the category or a SKU
     KEYWORD = 6  # both of those mark a SKU or a word of a variant. Such terms come last.
-    # `units.py` sets these, and describes them.
+    # `units/` sets these, and describes them.
     FILLER = 8
     SIZE = 16
-    BEGINS = 32
-    CLOSES = 64
+    BEGINS = 32  # with `SIZE`, it marks a number
+    CLOSES = 64  # with `SIZE`, it marks a place where the size has its unit
     NAMES = 128
-    ENTRY_FLAG_BITS = 8
+    NOUN = 256
+    TIED = 512  # with `FILLER`, it marks a misspelling
+    ENTRY_FLAG_BITS = 10
 
 cdef enum:
     MAX_WORDS = 15  # the most typed words that a search tells apart; each takes two bits of a 32-bit set of clauses
@@ -58,6 +60,7 @@ cdef class Terms:
     cdef uint32_t* marks  # for each term, the set of clauses that it is known to meet
     cdef Numbers marked  # the terms whose marks are not 0
     cdef Numbers met
+    cdef uint32_t at_start  # these close clauses are met only at the start of a term, so not by the "4" of "3/4"
     cdef uint32_t lazy  # the clauses whose terms are not marked in advance
     cdef const uint64_t* holding[MAX_CLAUSES]  # for each clause, a bitmap of the products that meet it, or NULL
     cdef uint64_t* buffers[MAX_CLAUSES + 1]
@@ -69,11 +72,12 @@ cdef class Terms:
     cdef long long look_up(self, str text, int edits, Tag tag) except -1
     cdef uint64_t products_in(self, size_t index) noexcept
     cdef uint64_t cost(self, uint32_t word) noexcept
-    cdef int expand(self, uint32_t word) except -1
+    cdef int expand(self, uint32_t word, uint32_t unless=*) except -1
     cdef bint limit_to(self, str category) except -1
     cdef long long clauses_at(self, uint32_t position, uint32_t wanted, size_t index) except -1
     cdef long long test(self, uint32_t term) except -1
     cdef long long product_with(self, uint64_t id_hash) noexcept
+    cdef uint32_t _too_far_in(self, uint32_t term, uint32_t position) noexcept
     cdef uint32_t end_of(self, uint32_t term) noexcept
     cdef const uint64_t* _bitmap(self, uint64_t number) noexcept
     cdef uint64_t* _buffer(self, uint32_t clause, const uint64_t* start) except NULL

@@ -5,6 +5,8 @@ ENTRY_FLAG_BITS: int
 FILLER: int
 CLOSES: int
 NAMES: int
+NOUN: int
+TIED: int
 SIZE: int
 BEGINS: int
 KEYWORD: int

@@ -96,7 +96,8 @@ cdef class Terms:
         cdef size_t index
         for index in range(self.marked.count):
             self.marks[self.marked.items[index]] = 0
-        self.marked.count = self.walker.range_count = self.walker.want_count = self.lazy = self.has_patterns = 0
+        self.marked.count = self.walker.range_count = self.walker.want_count = self.lazy = self.at_start = 0
+        self.has_patterns = False
         memset(self.holding, 0, sizeof(self.holding))
 
     cdef long long look_up(self, str text, int edits, Tag tag) except -1:
@@ -140,8 +141,11 @@ cdef class Terms:
                 holders += self.products_in(index)
         return suffixes * SUFFIX_COST + min(holders, suffixes * self.width)
 
-    cdef int expand(self, uint32_t word) except -1:
-        """Mark the terms that meet a word's two clauses, and set `holding` for each clause."""
+    cdef int expand(self, uint32_t word, uint32_t unless=0) except -1:
+        """Mark the terms that meet a word's two clauses, and set `holding` for each clause.
+
+        Terms that are known to meet one of the clauses `unless` are left out.
+        """
         cdef uint32_t both = 3 << 2 * word, clauses, accented, suffix, position
         cdef uint64_t term
         cdef const Range* found
@@ -155,14 +159,18 @@ cdef class Terms:
             clauses, accented = self.tags[index].clauses & both, self.tags[index].accented & both
             for suffix in range(found.path.cursor.low, found.path.cursor.high if clauses else 0):
                 term = get(&self.suffix_terms, suffix)
-                position = position_of(self.tables, suffix) if found.path.wants else 0
+                position = position_of(self.tables, suffix) if found.path.wants or self.at_start & both else 0
                 if term >= self.term_starts.length or not satisfies(self.walker, found, position, False):
+                    continue
+                if self.marks[term] & unless:
                     continue
                 if not self.marks[term]:
                     push(&self.marked, term)
                 if not self.marks[term] & both:
                     push(&self.met, term)
-                self.marks[term] |= clauses | (accented if satisfies(self.walker, found, position, True) else 0)
+                self.marks[term] |= clauses
+                if satisfies(self.walker, found, position, True):
+                    self.marks[term] |= accented & ~self._too_far_in(term, position)
         self.holding[2 * word + 1] = self._union(2 * word + 1, NULL, 1)
         self.holding[2 * word] = self._union(2 * word, self.holding[2 * word + 1], 0)
         return 0
@@ -227,8 +235,14 @@ cdef class Terms:
         for position in range(get(&self.term_starts, term), self.end_of(term)):
             for index in range(self.walker.range_count):
                 if self.tags[index].clauses & self.lazy:
-                    self.marks[term] |= self.clauses_at(position, self.lazy, index)
+                    self.marks[term] |= self.clauses_at(position, self.lazy, index) & ~self._too_far_in(term, position)
         return self.marks[term] & CLAUSES
+
+    cdef inline uint32_t _too_far_in(self, uint32_t term, uint32_t position) noexcept:
+        """Return the clauses of `at_start` that a match at a position fails, unless the term has the previous word."""
+        if not self.at_start or position == get(&self.term_starts, term):
+            return 0
+        return self.at_start & ~(self.marks[term] << 3)
 
     cdef uint32_t end_of(self, uint32_t term) noexcept:
         """Return the position in `tokens` just past a term and its readings."""

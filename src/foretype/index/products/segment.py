@@ -66,10 +66,11 @@ class Listing(msgspec.Struct, gc=False):
 
 
 class Notes(msgspec.Struct):
-    """The categories of a segment's products."""
+    """What a segment says of its products as a whole."""
 
     paths: list[str]  # each category as the shop wrote it, such as "Men > Shoes"; "" stands for none
     lists: dict[str, int]  # maps the identity of each path, and of each name in a path, to the number of its list
+    name_comes_last: bool  # whether titles end with the name of the thing, as in English (see `units/`)
 
 
 class Segment:

@@ -12,7 +12,8 @@ from foretype.index.phrases import Phrase
 from foretype.index.products._entries import Entries
 from foretype.index.products._terms import ENTRY_FLAG_BITS, KEYWORD, OUTSIDE
 from foretype.index.products.segment import NO_NAME, Listing, Notes, id_hash, levels
-from foretype.index.products.units import Units
+from foretype.index.products.units import flags_of
+from foretype.index.products.units.clauses import Clauses
 from foretype.index.write.builder import phrase_columns
 from foretype.index.write.packing import Numbers, bytes_column, column, sorted_pairs
 from foretype.text import identity
@@ -65,7 +66,10 @@ class SegmentWriter:
         entries, starts = _reordered(np.asarray(self._entries.entries), np.asarray(self._entries.starts), order)
         terms, paths = self._entries.terms(), np.asarray(self._product_paths)[order]
         self._entries = Entries(False)
-        entries |= Units(entries, starts, [term.lower() for term in terms], self._language).flags()
+        clauses = Clauses(entries, starts, [term.lower() for term in terms], self._language)
+        entries |= flags_of(clauses)
+        name_comes_last = clauses.name_comes_last
+        del clauses  # it has several numbers for each entry
 
         names: dict[str, int] = {}
         by_path = [
@@ -94,7 +98,7 @@ class SegmentWriter:
             "id_hashes": column(hashes[by_hash]),
             "id_products": column(numbers[np.asarray(self._id_products)[by_hash]]),
             "masks": column(array("Q", sorted(masks))),
-            "notes": bytes_column(msgspec.msgpack.encode(Notes(list(self._paths), names))),
+            "notes": bytes_column(msgspec.msgpack.encode(Notes(list(self._paths), names, name_comes_last))),
         }
         count, of_terms = phrase_columns(map(Phrase, terms), language_for(self._language), term_counts=counts)
         return format.write(count, self._language, of_terms | columns)

@@ -11,7 +11,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from operator import attrgetter
 
 import numpy as np
@@ -19,18 +19,22 @@ import numpy as np
 from foretype.index import Phrase
 from foretype.index.products._entries import Entries
 from foretype.index.products.segment import NO_NAME, Listing, levels
-from foretype.index.products.units import Units
+from foretype.index.products.units import cuts_of
+from foretype.index.products.units.clauses import Clauses
+from foretype.index.products.units.filler import LEAST_TO_CHECK
 from foretype.index.write.packing import Numbers
-from foretype.learn.catalogue.runs import BRANDED_WEIGHT, branded, shared_runs
+from foretype.learn.catalogue.runs import Run, Weights, openings, shared_runs
 from foretype.learn.scoring import MINOR_BELOW
 from foretype.text import display, identity, key
 from foretype.text.forms import INVISIBLE
 from foretype.text.inflection import stem
+from foretype.text.likeness import likeness
 from foretype.text.unspaced import joined
 
 # Runs and short titles come from at most this many titles, the best sellers first. More would take longer and need more
 # memory. The words of the other titles are still found by the `composed` tier.
 MAX_TITLES = 300_000
+MAX_TERMS = 2_000_000  # they stop sooner if the titles have this many different terms, well before an entry is full
 MAX_SHORT_TERMS = 6  # a title, or its first clause, is short if it has at most this many terms
 MAX_LENGTH = 45  # the most characters in a derived phrase
 # A phrase is given at most this many of its products' categories. A path such as "Men > Shoes" counts as one, although
@@ -39,13 +43,15 @@ MAX_CATEGORIES = 3
 # A category such as "Fitted" may be only the name of a shelf. So a product adds only this share of its weight to a
 # category whose last word is not in its title, and to the categories above its own.
 SHELF_WEIGHT = 0.05
+BRANDED_WEIGHT = 0.5  # each product adds this share of its weight to the phrase of its brand and its category
 SHORT_TITLE_WEIGHT = 0.05  # a short title has this share of its product's weight
 # Of the runs that start with the same term, the nth heaviest has its weight divided by n to this power, and likewise
 # for the first two terms. Otherwise the list for "d" would have ten kinds of door, and no drill.
 CROWDING = 0.7
+MOST_LIFT = 5  # the heaviest run for a word gains the weight of the word, but not more than this many times its own
 # A run of this weight is never minor (see `scoring.MINOR_BELOW`), however crowded it is. The second figure applies if
 # names come last, where composed suggestions are better.
-NOTABLE_FROM = (12, 100)
+NOTABLE_FROM = (12, 30)
 # In a catalogue of fewer titles than this, a run that three of them share is notable. Its weight is raised in
 # proportion, but by no more than `MOST_EMPHASIS` times.
 SMALL_CATALOGUE, MOST_EMPHASIS = 3000, 5
@@ -112,6 +118,8 @@ def _from_titles(titles: list[_Title], emphasis: float, language: str | None) ->
     for weight, _, title, category in titles:
         if not title[:1].isalnum() and (labels := _LABELS.match(title)):
             title = title[labels.end() :] or title
+        if len(entries) >= MAX_TERMS:
+            break
         if title not in seen:  # copies of one title don't make its words shared
             seen.add(title)
             entries.add(title, 0)
@@ -119,38 +127,54 @@ def _from_titles(titles: list[_Title], emphasis: float, language: str | None) ->
             weights.append(weight)
             product_paths.append(paths.setdefault(category, len(paths)))
     starts, texts, path_names = np.asarray(entries.starts), entries.terms(), list(paths)
-    units, of_products = Units(np.asarray(entries.entries), starts, texts, language), np.array(product_paths, np.uint32)
-
-    of_entries, entry_paths = (np.repeat(each, np.diff(starts)) for each in (np.array(weights), of_products))
+    clauses = Clauses(np.asarray(entries.entries), starts, texts, language)
+    of_entries, entry_paths = (np.repeat(each, np.diff(starts)) for each in (weights, np.array(product_paths, int)))
 
     def phrase(terms: list[int], weight: float, places: Numbers) -> Phrase:
         by_path = Counter(entry_paths[places].tolist() if path_names[1:] else [0])
         categories = _categories({path_names[number]: count for number, count in by_path.items()})
         return Phrase(joined(texts[term] for term in terms), weight, categories=categories)
 
-    runs = sorted(shared_runs(units, of_entries), key=attrgetter("weight"), reverse=True)
-    if units.name_comes_last:
-        runs = sorted([*runs, *branded(units, runs, starts, of_entries)], key=attrgetter("weight"), reverse=True)
-    crowds: Counter[tuple[int, ...]] = Counter()
-    for run in runs:
-        crowds.update((first := tuple(run.terms[:1]), first_two := (*run.terms[:2], -1)))
-        if run.terms[1:] or (len(texts[run.terms[0]]) > 1 and not texts[run.terms[0]].isdecimal()):
-            weight = emphasis * run.weight
-            thinned = weight / (crowds[first] * crowds[first_two]) ** CROWDING
-            yield phrase(run.terms, thinned + MINOR_BELOW * (weight >= NOTABLE_FROM[units.name_comes_last]), run.places)
-    for places in _short_titles(units, starts):
-        yield phrase(units.terms[places].tolist(), SHORT_TITLE_WEIGHT * of_entries[places[0]], places[:1])
+    for run in _spread_out(clauses, of_entries, emphasis):
+        yield phrase(*run)
+    for places in _short_titles(clauses):
+        yield phrase(clauses.counts.terms[places].tolist(), SHORT_TITLE_WEIGHT * of_entries[places[0]], places[:1])
 
 
-def _short_titles(units: Units, starts: Numbers) -> Iterator[Numbers]:
+def _spread_out(clauses: Clauses, weights: Weights, emphasis: float) -> Iterator[Run]:
+    """Yield the shared runs, with weights that give a list many different first words."""
+    cuts, texts = cuts_of(clauses), clauses.counts.texts
+    of_words, crowds, seen = openings(clauses, cuts, weights), Counter[tuple[int, ...]](), set[int]()
+    for terms, weight, places in sorted(shared_runs(clauses, cuts, weights), key=attrgetter("weight"), reverse=True):
+        is_trivial = len(terms) == 1 and (len(texts[terms[0]]) == 1 or texts[terms[0]].isdecimal())
+        if is_trivial or any(one == other for one, other in pairwise(terms)):
+            continue
+        crowds.update((first := (terms[0],), first_two := (*terms[:2], -1)))
+        if crowds[first] == 1:  # the best run for a word stands for all the searches that start with the word
+            weight = max(weight, min(MOST_LIFT * weight, of_words[terms[0]]))
+        # A lighter run that differs only in its accents or its order adds little, as "giầy lười" does to "giày lười".
+        alike = likeness(" ".join(texts[term] for term in terms))
+        is_notable = emphasis * weight >= NOTABLE_FROM[clauses.name_comes_last] and not (terms[1:] and alike in seen)
+        seen.add(alike)
+        weight *= emphasis / (crowds[first] * crowds[first_two]) ** CROWDING
+        yield Run(terms, MINOR_BELOW + weight if is_notable else MINOR_BELOW * weight / (MINOR_BELOW + weight), places)
+
+
+def _short_titles(clauses: Clauses) -> Iterator[Numbers]:
     """Yield the entries of each main clause that is short, without its sizes and sales talk."""
-    lengths = np.diff(np.concatenate(([0], np.cumsum(units.main)))[starts])
+    filler, starts = clauses.filler, clauses.starts
+    lengths = np.diff(np.concatenate(([0], np.cumsum(clauses.main)))[starts])
     # If names come first, a code at the end is the seller's own. Otherwise it is likely to be a model.
-    may_end = ~(units.small if units.name_comes_last else units.code | units.small)
+    is_code = filler.code & (not clauses.name_comes_last and len(filler.code) >= LEAST_TO_CHECK)
+    may_end = ~(is_code | filler.small)
     for number in np.flatnonzero(lengths <= MAX_SHORT_TERMS):
-        places = starts[number] + np.flatnonzero(units.wording[starts[number] : starts[number] + lengths[number]])
+        wording = filler.wording[starts[number] : starts[number] + lengths[number]]
+        if not clauses.name_comes_last:  # what follows a size may depend on it, as "years" does in "2-5 years"
+            wording = wording & (np.cumsum(filler.size[starts[number] :][: len(wording)] & ~wording) == 0)
+        places = starts[number] + np.flatnonzero(wording)
         ends = np.flatnonzero(may_end[places])
-        if len(ends) > 1 or (len(ends) and lengths[number] == 1):
+        is_clean = not filler.misspelt[places].any() and np.diff(clauses.counts.terms[places]).all()
+        if is_clean and (len(ends) > 1 or (len(ends) and lengths[number] == 1)):
             yield places[: ends[-1] + 1]
 
 

@@ -1,32 +1,38 @@
 """Counts the *runs* of terms that titles share, and weighs each by how well it names a thing that is sold."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from foretype.index.products.units import Units
+from foretype.index.products.units.clauses import Clauses, Cuts
+from foretype.index.products.units.counting import Flags, before
 from foretype.index.write.packing import Numbers
+
+Weights = NDArray[np.float64]
 
 SHARED_BY = 3  # a run must occur this many times. A lower number would give more phrases, but more obscure ones.
 # The most terms in a run, if names come last and if they come first. In Vietnamese each syllable is a term.
 LONGEST_IF_LAST, LONGEST_IF_FIRST = 4, 6
-WHOLE_SHARE = 0.5  # a run is a unit if a name may begin and end with it in this share of its occurrences
-# A single term that occurs this many times is a phrase even if it names nothing, unless it is nearly always tied to a
-# neighbour, as "heavy" is to "duty". It must be free in `FREE_SHARE` of its occurrences, and each counts `WORD_WEIGHT`.
-COMMON_WORD, FREE_SHARE, WORD_WEIGHT = 10, 0.2, 0.25
+WHOLE_SHARE = 0.5  # a run is whole if a unit may begin and end with it in this share of its occurrences
 # A run that starts titles is also complete if this many different terms follow it, and none takes over this share.
-MANY_BRANCHES, LARGEST_BRANCH = 12, 0.3
+# The second share applies if names come first, where other tests keep fragments out.
+MANY_BRANCHES, LARGEST_BRANCH = 12, (0.3, 0.6)
 # An occurrence counts 1 if it is the product's own name. If names come last, one at the start of a title is a brand or
-# a range, and counts `OPENING_WEIGHT`. Any other counts `ELSEWHERE_WEIGHT`, if a name may end there.
+# a range, and counts `OPENING_WEIGHT`. Any other counts `ELSEWHERE_WEIGHT` if a name may end there, and so does a head
+# that is only part of a name, as "top" is of "vanity top".
 OPENING_WEIGHT, ELSEWHERE_WEIGHT = 0.5, 0.3
-LEAST_NAMING_SHARE = 0.05  # a run is a phrase only if this share of its occurrences are names, brands or ranges
+# A run is a phrase only if this share of its occurrences are names, brands or ranges. The second figure is for one
+# term.
+LEAST_NAMING_SHARE, LEAST_NAMING_SHARE_OF_ONE = 0.05, 0.15
 # If names come last, this share of the stretches that end with a run must be names. That leaves out "in Brushed
 # Nickel".
 LEAST_NAMING_SHARE_OF_ENDS = 0.35
+# A *trait* is a unit that names nothing but reads well by itself, such as "stainless steel". It must occur this many
+# times, and begin and close in these shares of them. Each occurrence counts `TRAIT_WEIGHT`.
+COMMON_TRAIT, TRAIT_BEGINS, TRAIT_CLOSES, TRAIT_WEIGHT = 10, 0.2, 0.4, 0.25
 SYLLABLE_WEIGHT = 0.1  # if names come first, a single term may be only a syllable, so its weight is multiplied by this
-BRANDED_WEIGHT = 0.5  # each product adds this share of its weight to the phrase of its brand and its name
 
 
 class Run(NamedTuple):
@@ -37,85 +43,96 @@ class Run(NamedTuple):
     places: Numbers  # the entry at which each occurrence starts
 
 
-def shared_runs(units: Units, weights: NDArray[np.float64]) -> Iterator[Run]:
+class _Occurrences(NamedTuple):
+    """Every occurrence of the runs of one length."""
+
+    firsts: Numbers  # the entry at which each starts
+    lasts: Numbers
+    runs: Numbers  # the number of the run that each is of
+    weights: Weights  # the weight of each one's product
+    length: int
+
+    def total(self, values: NDArray[Any]) -> Weights:
+        """Add up, for each run, the values of its occurrences."""
+        return np.bincount(self.runs, values).astype(np.float64)
+
+    def share(self, flags: Flags) -> Weights:
+        return self.total(flags) / np.bincount(self.runs)
+
+
+def shared_runs(clauses: Clauses, cuts: Cuts, weights: Weights) -> Iterator[Run]:
     """Yield the runs that deserve to be phrases. `weights` has the weight of each entry's product."""
-    places = np.flatnonzero(~units.filler)  # where each occurrence starts
-    numbers = np.zeros(len(places), np.int64)  # which run each occurrence is of
-    for length in range(1, 1 + (LONGEST_IF_LAST if units.name_comes_last else LONGEST_IF_FIRST)):
+    terms, places = clauses.counts.terms, np.flatnonzero(clauses.words)
+    longest, weigh = (LONGEST_IF_LAST, _if_last) if clauses.name_comes_last else (LONGEST_IF_FIRST, _if_first)
+    numbers = np.zeros(len(places), np.int64)
+    for length in range(1, 1 + longest):
         lasts = places + length - 1
-        _, numbers, counts = np.unique(numbers << 32 | units.terms[lasts], return_inverse=True, return_counts=True)
-        scores = _scores(units, places, lasts, numbers, weights[places]) * (counts >= SHARED_BY)
+        _, numbers, counts = np.unique(numbers << 32 | terms[lasts], return_inverse=True, return_counts=True)
+        scores = weigh(clauses, cuts, _Occurrences(places, lasts, numbers, weights[places], length))
         order, ends = np.argsort(numbers, kind="stable"), np.cumsum(counts)
-        for run in np.flatnonzero(scores):
+        for run in np.flatnonzero(scores * (counts >= SHARED_BY)):
             its = places[order[ends[run] - counts[run] : ends[run]]]
-            yield Run(units.terms[its[0] : its[0] + length].tolist(), float(scores[run]), its)
-        goes_on = (counts[numbers] >= SHARED_BY) & ~units.lasts[lasts]
+            yield Run(terms[its[0] : its[0] + length].tolist(), float(scores[run]), its)
+        goes_on = (counts[numbers] >= SHARED_BY) & ~clauses.lasts[lasts]
         places, numbers = places[goes_on], numbers[goes_on]
 
 
-def branded(units: Units, runs: Sequence[Run], starts: Numbers, weights: NDArray[np.float64]) -> Iterator[Run]:
-    """Yield the pairs of a brand and a name that titles share, such as "voltra drill". `runs` are heaviest first.
-
-    A title's brand is the heaviest run that starts it, and its name is the heaviest that ends its main clause.
-    """
-    brands, names = np.full((2, len(units.terms) + 1), -1)  # the run that starts, and that ends, at each entry
-    for number in reversed(range(len(runs))):
-        terms, _, places = runs[number]
-        brands[places] = names[places[units.begins[places]] + len(terms) - 1] = number
-    ends = np.flatnonzero(units.name_lasts)
-    firsts = starts[np.searchsorted(starts, ends, "right") - 1]
-    lengths = np.array([len(run.terms) for run in runs] + [len(units.terms)])
-    is_pair = lengths[brands[firsts]] + lengths[names[ends]] <= ends - firsts + 1
-    firsts, pairs = firsts[is_pair], (brands[firsts] << 32 | names[ends])[is_pair]
-    order = np.argsort(pairs, kind="stable")
-    for its in np.split(order, np.flatnonzero(np.diff(pairs[order])) + 1):
-        if len(its) >= SHARED_BY:
-            brand, name = (runs[number].terms for number in divmod(int(pairs[its[0]]), 1 << 32))
-            if not set(brand) & set(name):
-                yield Run(brand + name, BRANDED_WEIGHT * float(weights[firsts[its]].sum()), firsts[its])
+def openings(clauses: Clauses, cuts: Cuts, weights: Weights) -> Weights:
+    """Return for each term how likely a search is to start with it, on the same scale as the weights of runs."""
+    in_name = np.where(before(cuts.names), ELSEWHERE_WEIGHT, 1)
+    shares = np.where(cuts.names, in_name, np.where(clauses.openers, OPENING_WEIGHT, TRAIT_WEIGHT))
+    shares *= (cuts.begins | cuts.nouns & cuts.heads) & clauses.name_comes_last
+    return np.bincount(clauses.counts.terms, weights * shares).astype(np.float64)
 
 
-def _scores(
-    units: Units, places: Numbers, lasts: Numbers, numbers: Numbers, weights: NDArray[np.float64]
-) -> NDArray[np.float64]:
-    """Return each run's weight, or 0 if it is not to be a phrase. The arguments describe the runs' occurrences."""
-
-    def total(values: NDArray[Any]) -> NDArray[np.float64]:
-        return np.bincount(numbers, values).astype(np.float64)
-
-    counts, is_single = np.bincount(numbers), np.array_equal(places, lasts)
-    is_first, is_last, closes = units.name_firsts[places], units.name_lasts[lasts], units.closes[lasts]
-    beginnings = total(units.begins[places])
-    begins = beginnings >= WHOLE_SHARE * counts
-    # A short name such as "kitchen sink" mostly follows words that are tied to it, but it may stand alone too.
-    may_begin = begins | ((beginnings >= SHARED_BY) & bool(np.all(lasts - places < 2)))
-    branches_out = _branches_out(units, lasts[is_first], numbers[is_first], len(counts))
-    is_whole = begins & (branches_out | (total(closes) >= WHOLE_SHARE * counts))
-    least = np.maximum(2, LEAST_NAMING_SHARE * counts)
-    if not units.name_comes_last:
-        leading = total(np.where(is_first, 1, ELSEWHERE_WEIGHT * closes) * weights)
-        return np.where(is_whole & (total(is_first) >= least), leading * (SYLLABLE_WEIGHT if is_single else 1), 0)
-    is_name = total(is_last) >= np.maximum(least, LEAST_NAMING_SHARE_OF_ENDS * total(units.lasts[lasts]))
-    is_name &= (total(units.vague[lasts]) == 0) if is_single else may_begin
-    is_brand = is_whole & (total(is_first) >= np.maximum(least, WHOLE_SHARE * counts))
-    naming = np.maximum(np.where(is_last, 1, ELSEWHERE_WEIGHT * closes), OPENING_WEIGHT * is_first)
-    scores: NDArray[np.float64] = total(naming * weights) * (is_name | is_brand)
-    if is_single:  # any common word, such as "nylon", is worth offering while it is being typed
-        is_word = (counts >= COMMON_WORD) & (total(units.vague[lasts]) == 0) & (beginnings >= FREE_SHARE * counts)
-        is_word &= (total(closes) >= FREE_SHARE * counts) | _branches_out(units, lasts, numbers, len(counts))
-        scores = np.maximum(scores, WORD_WEIGHT * total(weights) * is_word)
-    return scores
+def _if_first(clauses: Clauses, cuts: Cuts, found: _Occurrences) -> Weights:
+    """Return each run's weight if names come first, or 0 if it is not to be a phrase."""
+    opens, closes = clauses.openers[found.firsts], cuts.closes[found.lasts]
+    is_complete = _branches_out(clauses, found, opens) & (found.share(cuts.may_close[found.lasts]) >= WHOLE_SHARE)
+    is_complete |= found.share(closes) >= WHOLE_SHARE
+    is_name = is_complete & (found.share(cuts.begins[found.firsts]) >= WHOLE_SHARE)
+    is_name &= (found.total(opens) > 1) & (found.share(opens) >= LEAST_NAMING_SHARE)
+    weights = found.total(np.where(opens, 1, ELSEWHERE_WEIGHT * closes) * found.weights)
+    return np.where(is_name, weights * (SYLLABLE_WEIGHT if found.length == 1 else 1), 0)
 
 
-def _branches_out(units: Units, lasts: Numbers, numbers: Numbers, runs: int) -> NDArray[np.bool_]:
-    """Return which runs are followed by many different terms, none of which takes over."""
-    goes_on = ~units.lasts[lasts]
-    pairs, counts = np.unique(numbers[goes_on] << 32 | units.terms[lasts[goes_on] + 1], return_counts=True)
+def _if_last(clauses: Clauses, cuts: Cuts, found: _Occurrences) -> Weights:
+    """Return each run's weight if names come last, or 0 if it is not to be a phrase."""
+    opens, heads, closes = clauses.openers[found.firsts], cuts.heads[found.lasts], cuts.closes[found.lasts]
+    begins, ends = cuts.begins[found.firsts], clauses.lasts[found.lasts]
+    is_clear, mostly_begins = found.total(cuts.vague[found.lasts]) == 0, found.share(begins) >= WHOLE_SHARE
+
+    is_name = found.total(heads) >= np.maximum(2, LEAST_NAMING_SHARE_OF_ENDS * found.total(ends))
+    if found.length == 1:
+        is_name &= is_clear & (found.share(heads) >= LEAST_NAMING_SHARE_OF_ONE)
+        heads = heads * np.where(before(cuts.names)[found.firsts] & clauses.is_pair[found.firsts], ELSEWHERE_WEIGHT, 1)
+    else:
+        # A short name such as "kitchen sink" mostly follows words that are tied to it, but it may stand alone too.
+        may_begin = mostly_begins | (found.length == 2) & (found.total(begins) >= SHARED_BY)
+        is_name &= may_begin & (found.share(heads) >= LEAST_NAMING_SHARE)
+    is_brand = mostly_begins & (found.share(opens) >= WHOLE_SHARE)
+    is_brand &= _branches_out(clauses, found, opens) | (found.share(closes | ends) >= WHOLE_SHARE)
+    naming = np.maximum(np.maximum(heads, ELSEWHERE_WEIGHT * closes), OPENING_WEIGHT * opens)
+
+    tied = np.cumsum(cuts.tied, dtype=np.int32)
+    is_one_unit = tied[found.lasts] - tied[found.firsts] == found.length - 1
+    is_trait = is_clear & (np.bincount(found.runs) >= COMMON_TRAIT) & (found.share(opens) < TRAIT_BEGINS)
+    is_trait &= (found.share(begins) >= TRAIT_BEGINS) & (found.share(closes & is_one_unit) >= TRAIT_CLOSES)
+    as_trait = TRAIT_WEIGHT * found.total(found.weights) * is_trait
+    weights: Weights = np.maximum(found.total(naming * found.weights) * (is_name | is_brand), as_trait)
+    return weights
+
+
+def _branches_out(clauses: Clauses, found: _Occurrences, counted: Flags) -> Flags:
+    """Return which runs are followed by many different terms, none of which takes over, where they are `counted`."""
+    lasts, numbers, runs = found.lasts[counted], found.runs[counted], len(np.bincount(found.runs))
+    goes_on = ~clauses.lasts[lasts]
+    pairs, counts = np.unique(numbers[goes_on] << 32 | clauses.counts.terms[lasts[goes_on] + 1], return_counts=True)
     largest = np.zeros(runs, np.int64)
     np.maximum.at(largest, pairs >> 32, counts)
     totals = np.bincount(numbers, minlength=runs)
     # A rare run is complete if a different term follows it each time, and its last term occurs nowhere else.
-    elsewhere = np.bincount(numbers, units.counts[units.terms[lasts]], runs) > totals * totals
+    elsewhere = np.bincount(numbers, clauses.counts.alone[lasts], runs) > totals * totals
     branches = np.bincount(pairs >> 32, minlength=runs) + np.bincount(numbers[~goes_on], minlength=runs)
-    is_varied = (branches >= MANY_BRANCHES) & (largest <= LARGEST_BRANCH * totals)
+    is_varied = (branches >= MANY_BRANCHES) & (largest <= LARGEST_BRANCH[not clauses.name_comes_last] * totals)
     return np.asarray(is_varied | ((branches == totals) & ~elsewhere))

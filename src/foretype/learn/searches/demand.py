@@ -31,6 +31,7 @@ SELECTION, PURCHASE, BROWSER, BROWSER_SELECTION = 0.5, 2, 0.5, 0.25
 # recognising the same person on different days.
 _CROWD = 64
 
+KEYBOARD_CAPITALS = 8  # "Red shoes" is shown as "red shoes" unless it is over this many times as common
 _FINAL_SIGMA = re.compile(r"(?<=\w)σ\b")
 
 
@@ -94,6 +95,8 @@ class Demand(msgspec.Struct, gc=False):
         for row in rows:
             votes[row.text] = votes.get(row.text, 0) + min(row.votes, self.counted)
         most, text = max(((count, text) for text, count in votes.items()), default=(0, ""))
+        if text == text.capitalize() and KEYBOARD_CAPITALS * votes.get(text.lower(), 0) >= most:
+            text = text.lower()  # a phone's keyboard capitalises the first letter by itself
         return text if most >= floor.several else _FINAL_SIGMA.sub("ς", self.identity)
 
 
