@@ -19,6 +19,7 @@ from foretype.text.unspaced import has_unspaced, words_of
 
 COMMON = 3  # a code such as "S4", or a pair of terms, means something only if it occurs this many times
 LEAST_TO_CHECK = 5000  # with fewer entries than this, every term is rare, and none is taken for a misspelling
+GLUED_FROM = 8  # a term that starts with sales talk of this many letters is sales talk too, as "freeshipáo" is
 UNIT_SHARE = 0.6  # a term is a unit if it follows a number this often
 # A number is part of a name, as in "iPhone 13", if this share of the pair's occurrences end a clause. "Set 3" doesn't.
 MODEL_ENDS_SHARE = 0.15
@@ -106,7 +107,8 @@ def _sales_talk(counts: Counts) -> Flags:
     talk = [words_of(each) if is_unspaced and has_unspaced(each) else each.split() for each in SALES_TALK]
     words = {word for each in talk for word in each}
     numbers = {text: number for number, text in enumerate(counts.texts) if text in words}
-    found = counts.having(text.rpartition("-")[2] in SALES_TALK for text in counts.texts)
+    glued = tuple(each for each in SALES_TALK if len(each) >= GLUED_FROM)
+    found = counts.having(text.rpartition("-")[2] in SALES_TALK or text.startswith(glued) for text in counts.texts)
     places = np.flatnonzero(counts.having(text in words for text in counts.texts) & ~counts.opens)
     for first, second in (each for each in talk if len(each) == 2):
         if first in numbers and second in numbers:

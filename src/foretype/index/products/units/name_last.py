@@ -70,7 +70,7 @@ def _may_begin(clauses: Clauses, ties: Shares) -> Flags:
     pair_starts = (of_pair >= LEAST_STARTS) | (of_pair * counts.together >= ENOUGH_STARTS)
     # So may two terms that follow several others, which themselves go on in other ways.
     is_free = clauses.is_pair & (2 * counts.together < before(counts.alone))
-    kinds = counts.of_pairs(before(is_free) & clauses.is_pair, before(1 / np.maximum(counts.together, 1)))
+    kinds = counts.of_pairs(before(is_free) & clauses.is_pair, before(np.reciprocal(np.maximum(counts.together, 1))))
     pair_starts |= (kinds >= ENOUGH_KINDS) & (counts.together >= FREQUENT)
     return np.where(after(clauses.is_pair), after(pair_starts), of_term >= LEAST_STARTS)
 
