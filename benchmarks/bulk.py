@@ -1,4 +1,4 @@
-"""Times the import of a large search log and of a large catalogue, at full size and at a tenth of that size.
+"""Times the import of a large search log, catalogue and Merchant feed, at full size and at a tenth of that size.
 
 The log's queries are drawn from a corpus in proportion to their weights. The catalogue is made of real titles, each
 repeated with different model codes, brands and categories.
@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from itertools import accumulate, islice
 from pathlib import Path
 from statistics import fmean
+from xml.sax.saxutils import escape
 
 import harness
 import products
@@ -42,6 +43,17 @@ def product_lines(titles: Path, count: int) -> Iterator[str]:
         yield f"{rng.getrandbits(48)}\t{title}\t{named}\t{int(rng.paretovariate(1))}\n"
 
 
+def feed_lines(titles: Path, count: int) -> Iterator[str]:
+    yield '<?xml version="1.0"?><rss xmlns:g="http://base.google.com/ns/1.0"><channel>\n'
+    for line in islice(product_lines(titles, count), 1, None):
+        id, title, brand, category, sold = map(escape, line.rstrip().split("\t"))
+        link = f"https://shop.example/{id}"
+        fields = {"id": id, "title": title, "description": title * 3, "brand": brand, "product_type": category}
+        fields |= {"link": link, "image_link": f"{link}.jpg", "price": f"{sold}.90 EUR", "availability": "in_stock"}
+        yield f"<item>{''.join(f'<g:{name}>{value}</g:{name}>' for name, value in fields.items())}</item>\n"
+    yield "</channel></rss>"
+
+
 def product_figures(data: Path, titles: Path, count: int) -> list[str]:
     """Return the product index's bytes for each product, and the mean time to find the top 4 for a keystroke."""
     suggester = products.opened(data)
@@ -57,17 +69,19 @@ def main() -> None:
     parser.add_argument("titles", type=Path, help="TSV: id, name")
     parser.add_argument("--searches", type=int, default=10_000_000)
     parser.add_argument("--products", type=int, default=5_000_000)
+    parser.add_argument("--feed", type=int, default=1_000_000)
     options = parser.parse_args()
     table = []
     for kind, count, lines in (
-        ("log rows", options.searches, lambda size: log_lines(options.corpus, size)),
+        ("log rows", options.searches, lambda size: islice(log_lines(options.corpus, size), size + 1)),
         ("products", options.products, lambda size: product_lines(options.titles, size)),
+        ("items of a feed", options.feed, lambda size: feed_lines(options.titles, size)),
     ):
         tenth = None
         for size in (count // 10, count) if count else ():
             with tempfile.TemporaryDirectory() as folder:
                 with Path(folder, "in.tsv").open("w", encoding="utf-8") as file:
-                    file.writelines(islice(lines(size), size + 1))
+                    file.writelines(lines(size))
                 seconds, memory = timed_import(Path(folder, "in.tsv"), folder)
                 more = product_figures(Path(folder), options.titles, size) if kind == "products" else ["", ""]
             tenth = tenth or (seconds, memory)

@@ -22,7 +22,7 @@ from live import until_suggested
 
 from foretype.building import base
 from foretype.events.event import Event
-from foretype.ingest.files.opening import ImportOptions
+from foretype.ingest.files.options import ImportOptions
 from foretype.ingest.streams.events import store_events
 from foretype.operations import importing, keys
 from foretype.settings import Settings

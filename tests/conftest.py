@@ -8,6 +8,7 @@ import pytest
 from support import services
 from support.clusters import Cluster
 from support.commands import CommandLine
+from support.feeds import Shop
 from support.servers import Server
 
 from foretype.store import open_store
@@ -86,6 +87,11 @@ def stack():
 def cluster(foretype, stack, tmp_path, monkeypatch):
     """Return a function that makes a `Cluster`. Its settings apply to the nodes and to the `foretype` fixture."""
     return lambda **settings: Cluster(stack, tmp_path, monkeypatch, settings)
+
+
+@pytest.fixture
+def shop(stack):
+    return stack.enter_context(Shop())
 
 
 @pytest.fixture

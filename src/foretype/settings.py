@@ -171,6 +171,10 @@ class Settings(BaseSettings):
         "privacy floor. Beyond it, the least searched and oldest are deleted. Browsers' events and "
         "trusted events each have this allowance.",
     )
+    fetch_seconds: int = Field(
+        600, ge=1, description="The most seconds that downloading a feed, or a file given by its address, may take."
+    )
+    fetch_megabytes: int = Field(2048, ge=1, description="The largest feed or file that is downloaded, in megabytes.")
     rebuild_seconds: int = Field(
         3600,
         ge=1,

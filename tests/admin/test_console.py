@@ -6,12 +6,13 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 from support.browser import MARKUP, NEEDS_BROWSER, tab, violations
+from support.feeds import merchant_feed
 from support.servers import Server, eventually
 
 pytestmark = NEEDS_BROWSER
 expect.set_options(timeout=20_000)
 
-PAGES = ["Overview", "Try it", "Phrases", "Rules", "Review", "Upload", "Snapshots", "Keys", "Install"]
+PAGES = ["Overview", "Try it", "Phrases", "Rules", "Review", "Upload", "Feeds", "Snapshots", "Keys", "Install"]
 
 
 @pytest.fixture(scope="module")
@@ -223,3 +224,19 @@ def test_another_site_cannot_make_a_signed_in_console_act(console, demo):
         )
     assert response.value.status == 401
     assert (demo.admin.get("/api/v1/audit").json(), console.context.cookies()) == (before, [])
+
+
+def test_a_feed_is_added_shows_its_failure_and_is_removed(console, demo, shop):
+    visit(console, "Feeds")
+    console.get_by_label("Address").fill(shop.url("/feed?key=hunter2", merchant_feed("Quokka lamp")))
+    press(console, "Add")
+    expect(console.get_by_role("main")).to_contain_text("Google Merchant feed")
+    eventually(lambda: demo.texts("quokka l") == ["quokka lamp"])
+    shop.url("/feed", 500)
+    console.get_by_role("button", name="Fetch now").click()
+    expect(console.get_by_role("main")).to_contain_text("is failing")
+    assert "hunter2" not in console.get_by_role("main").inner_text() and violations(console) == []
+    console.get_by_role("button", name="Remove").click()
+    console.get_by_role("dialog").get_by_role("button", name="Remove").click()
+    told(console, "Removed feed")
+    eventually(lambda: demo.texts("quokka l") == [])

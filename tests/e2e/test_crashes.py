@@ -11,7 +11,7 @@ from support.faults import FAILED, FINISHED, KILLED, cut_down
 from support.logs import DATA, control_round, log, spool
 from support.servers import FORETYPE
 
-from foretype.ingest.files.opening import ImportOptions
+from foretype.ingest.files.options import ImportOptions
 from foretype.ingest.streams import events
 from foretype.learn.weights import CATALOGUE_REFERENCE, PRIOR_AT_LEAST
 from foretype.operations import importing, repair

@@ -1,3 +1,6 @@
+import random
+import re
+
 import pytest
 
 from foretype.ingest.prices import read_price
@@ -71,3 +74,21 @@ def test_a_price_with_two_readings_needs_its_source_to_decide(given):
 def test_what_is_not_a_price_is_refused(given):
     with pytest.raises(ValueError, match="is "):
         read_price(given, None)
+
+
+def test_any_text_gives_a_plain_number_or_a_reason():
+    rng, outcomes = random.Random(1), set()
+    pieces = [*"0123456789.,.,  '-+$€₫¥e٣²½\0\u202f", "USD", "kr.", "000", "Rp", "ر.س", "\ud800"]
+    for _ in range(20_000):
+        text = "".join(rng.choices(pieces, k=rng.randint(0, 9)))
+        try:
+            price, _ = read_price(text, rng.choice([None, "EUR", "VND"]), lambda: rng.choice([None, ".", ","]))
+            outcomes.add("a number" if re.fullmatch(r"[0-9]+(\.[0-9]{2,})?", price) else repr(text))
+        except ValueError as error:
+            outcomes.add(str(error))
+    assert outcomes == {
+        "a number",
+        "is not a price",
+        "is in another currency than the product",
+        "could have three decimals, or be in thousands",
+    }

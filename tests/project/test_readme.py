@@ -104,10 +104,10 @@ def test_importing_it_and_asking_for_help_load_no_large_library(start):
     loaded = subprocess.run(
         [sys.executable, "-X", "importtime", *start], capture_output=True, text=True, check=True
     ).stderr
-    assert not re.findall(r"\| +(numpy|polars|sqlalchemy|pydantic|fastapi|granian|rich|asyncio)$", loaded, re.M)
+    assert not re.findall(r"\| +(numpy|arro3|sqlalchemy|pydantic|fastapi|granian|rich|asyncio)$", loaded, re.M)
 
 
-def test_what_the_manual_says_of_moving_from_algolia_and_elasticsearch(foretype):
+def test_what_the_manual_says_of_moving_from_another_suggester(foretype):
     Path("suggestions.json").write_text(
         '[{"query": "red dress", "popularity": 2, "nb_words": 2, "objectID": "red dress"}]'
     )
@@ -118,8 +118,8 @@ def test_what_the_manual_says_of_moving_from_algolia_and_elasticsearch(foretype)
         hits + '\n{"_source": {"suggest": "lamp"}}\n{"_source": {"suggest": ["lid", "cover"]}}\n'
     )
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    program("jq")
+    Path("dictionary.txt").write_text("oak desk\t7\n")
     for block in blocks("sh", (ROOT / "docs/moving.md").read_text(encoding="utf-8")):
         subprocess.run(["bash", "-ec", block], env=environment, check=True)
-    assert foretype.scores() == {"Television": 34, "red dress": 2, "lamp": 1, "lid": 1}
+    assert foretype.scores() == {"Television": 34, "oak desk": 7, "red dress": 2, "lamp": 1, "lid": 1}
     assert (foretype.texts("tv", "--category", "video"), foretype.texts("cov")) == (["Television"], ["lid"])

@@ -1,4 +1,4 @@
-"""The `/metrics` route for Prometheus. It reports on the workers, the collections and Kafka's backlog."""
+"""The `/metrics` route for Prometheus. It reports on the workers, the collections, the feeds and Kafka's backlog."""
 
 import time
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from foretype.admin.context import AnyCollection
 from foretype.events.spool import Spool
 from foretype.public.metrics import MEDIA_TYPE, exposition, of_workers
 from foretype.reports.backlog import kafka_backlog
+from foretype.store import feeds
 from foretype.store.workspace import Workspace
 from foretype.suggest.counters import CounterFiles
 
@@ -21,7 +22,10 @@ router = APIRouter(tags=["monitoring"])
 @router.get("/metrics")
 def metrics(workspace: AnyCollection) -> Response:
     counted = of_workers(CounterFiles(workspace.settings.data).total())
-    return Response(exposition(chain(counted, _of_collections(workspace), _of_kafka(workspace))), media_type=MEDIA_TYPE)
+    return Response(
+        exposition(chain(counted, _of_collections(workspace), _of_feeds(workspace), _of_kafka(workspace))),
+        media_type=MEDIA_TYPE,
+    )
 
 
 def _of_collections(workspace: Workspace) -> Iterator[Metric]:
@@ -44,6 +48,22 @@ def _of_collections(workspace: Workspace) -> Iterator[Metric]:
             for gauge, value in zip(gauges, values, strict=True):
                 gauge.add_metric([name], value)
     yield from gauges
+
+
+def _of_feeds(workspace: Workspace) -> Iterator[Metric]:
+    labels = ["collection", "feed"]
+    failing = GaugeMetricFamily("foretype_feed_failing", "1 if the feed's last run failed.", labels=labels)
+    age = GaugeMetricFamily(
+        "foretype_feed_age_seconds", "Seconds since a run of the feed last succeeded.", labels=labels
+    )
+    with workspace.store.reading() as connection:
+        every = feeds.read(connection)
+    for each in every:
+        failing.add_metric([each.collection, str(each.id)], each.error is not None)
+        if each.checked:
+            age.add_metric([each.collection, str(each.id)], time.time() - each.checked)
+    if every:
+        yield from (failing, age)
 
 
 def _of_kafka(workspace: Workspace) -> Iterator[Metric]:

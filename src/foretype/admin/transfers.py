@@ -16,6 +16,8 @@ from foretype.admin.console import watched
 from foretype.admin.context import AnyCollection, Collection
 from foretype.errors import ForetypeError
 from foretype.ingest.files import opening
+from foretype.ingest.files.options import ImportOptions, import_options
+from foretype.ingest.files.tally import ProductCounts
 from foretype.operations import backup, export, importing
 from foretype.reports import evaluation
 from foretype.store.imports import Kind
@@ -64,19 +66,23 @@ def _options(
     date_format: str | None = None,
     sheet: str | None = None,
     source: str = "",
+    site: Annotated[str | None, Query(description="The shop's home page, from which products' links are made.")] = None,
+    parameter: Annotated[str | None, Query(description="In an access log, the parameter that has the search.")] = None,
     force: Annotated[
         bool, Query(description="Let `replace` go ahead even if the collection would lose over half of its phrases.")
     ] = False,
     new: Annotated[
         bool, Query(description="Create the collection even if its name looks like a misspelling of an existing one.")
     ] = False,
-) -> opening.ImportOptions:
+) -> ImportOptions:
     rest = {"kind": kind, "replace": replace, "format": format, "encoding": encoding, "sheet": sheet, "source": source}
-    return opening.import_options(language, column, decimal, date_format, force=force, new=new, **rest)
+    return import_options(
+        language, column, decimal, date_format, force=force, new=new, site=site, parameter=parameter, **rest
+    )
 
 
 Upload = Annotated[Path, Depends(_upload)]
-Options = Annotated[opening.ImportOptions, Depends(_options)]
+Options = Annotated[ImportOptions, Depends(_options)]
 
 
 @dataclass
@@ -84,7 +90,10 @@ class ImportSummary:
     """What an import read from its file, what it left out, and which snapshot is served after it."""
 
     kind: str
+    format: str | None  # such as "a Shopify export", if the file was recognised as some product's
     rows: int
+    products: ProductCounts | None
+    needs_site: bool  # whether the products have no links, but would have if `site` were given
     columns: dict[str, str]  # maps each role, such as "text", to the name of the column that was used for it
     ignored_columns: list[str]
     skipped: dict[str, int]  # maps each reason for skipping rows to the number of rows skipped
@@ -100,11 +109,18 @@ def import_file(workspace: AnyCollection, options: Options, file: Upload) -> Imp
     """Import a file, creating the collection if necessary. The reply is sent once the import is published."""
     with watched(workspace.collection) as progress:
         imported = importing.import_files(replace(workspace, progress=progress), [file], options)
+    return summary_of(imported)
+
+
+def summary_of(imported: importing.Imported) -> ImportSummary:
     [report], built = imported.reports, imported.built
     held_back = {str(standing): count for standing, count in built.held_back.items()}
     return ImportSummary(
         report.kind,
+        report.format,
         report.used,
+        imported.products,
+        report.needs_site,
         report.columns,
         report.ignored,
         dict(report.skipped),

@@ -49,7 +49,7 @@ def build(
     an earlier snapshot.
     """
     from foretype.building import base
-    from foretype.ingest.files.opening import import_options
+    from foretype.ingest.files.options import import_options
     from foretype.operations import importing
 
     if not spark:

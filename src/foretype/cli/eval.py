@@ -35,6 +35,7 @@ def eval_(
     decimal: options.DecimalMark = None,
     date_format: options.DateFormat = None,
     sheet: options.Sheet = None,
+    parameter: options.Parameter = None,
     data: options.Data = None,
     collection: options.Collection = None,
 ) -> None:
@@ -47,12 +48,14 @@ def eval_(
     from msgspec import json
 
     from foretype.cli.bars import progress_for_terminal
-    from foretype.ingest.files.opening import import_options
+    from foretype.ingest.files.options import import_options
     from foretype.reports import evaluation_report as report
     from foretype.reports.evaluation import evaluate
     from foretype.settings import load_settings
 
-    chosen = import_options(language, column, decimal, date_format, format=format, encoding=encoding, sheet=sheet)
+    chosen = import_options(
+        language, column, decimal, date_format, format=format, encoding=encoding, sheet=sheet, parameter=parameter
+    )
     settings = load_settings(data=data, collection=collection)
     found = evaluate(logs, chosen, test_from.date() if test_from else None, settings, progress_for_terminal())
     if html:

@@ -1,6 +1,5 @@
 """The `foretype import` command."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,10 +14,13 @@ if TYPE_CHECKING:
 
 def import_(
     files: Annotated[
-        list[Path],
+        list[str],
         typer.Argument(
-            help="The files to import: CSV, TSV, JSON, JSON Lines, Parquet, a workbook such as .xlsx, or text "
-            "with one phrase on each line. Any of them may be gzipped."
+            help="The files to import, each by its path or its http or https address: your platform's export or feed, "
+            "an "
+            "access log, CSV, TSV, JSON, JSON Lines, Parquet, a workbook such as .xlsx, or text with one phrase on "
+            "each "
+            "line. Any of them may be gzipped."
         ),
     ],
     kind: options.Kind = None,
@@ -32,6 +34,8 @@ def import_(
     decimal: options.DecimalMark = None,
     date_format: options.DateFormat = None,
     sheet: options.Sheet = None,
+    site: options.Site = None,
+    parameter: options.Parameter = None,
     source: Annotated[
         str,
         typer.Option(
@@ -48,8 +52,8 @@ def import_(
 
     The rows are stored, and then a new snapshot is built and published. `foretype rollback` undoes the import.
     """
-    from foretype.ingest.files.opening import import_options
-    from foretype.operations.importing import import_files
+    from foretype.ingest.files.options import import_options
+    from foretype.operations.importing import import_from
 
     chosen = import_options(
         language,
@@ -64,9 +68,11 @@ def import_(
         format=format,
         encoding=encoding,
         sheet=sheet,
+        site=site,
+        parameter=parameter,
     )
     with options.workspace(data, collection, create=True) as workspace:
-        print_summary(import_files(workspace, files, chosen), workspace.settings)
+        print_summary(import_from(workspace, files, chosen), workspace.settings)
 
 
 def print_summary(imported: "Imported", settings: "Settings") -> None:
@@ -78,6 +84,8 @@ def print_summary(imported: "Imported", settings: "Settings") -> None:
         print(f"Started a new collection, {settings.collection}, beside: {', '.join(imported.beside)}.")
     for report in imported.reports:
         print(f"Read {count(report.used, 'row')} of {report.kind} from {report.path}.")
+        if report.format:
+            print(f"  Recognised as {report.format}.")
         print("  Columns: " + ", ".join(f"{role}={display(name)}" for role, name in report.columns.items()))
         if report.ignored:
             print(f"  Ignored: {display(', '.join(report.ignored))[:300]} (see --column)")
@@ -89,10 +97,15 @@ def print_summary(imported: "Imported", settings: "Settings") -> None:
             print(f"  Taken as 0, because sold is not a number: {report.without_figure:,}.")
         for role, cells in report.emptied.items():
             print(f"  Taken as empty, because the {role} is a spreadsheet error, such as #N/A: {cells:,}.")
-        if report.out_of_stock:
-            print(f"  Out of stock, and so not suggested: {report.out_of_stock:,}.")
-        if report.hidden:
-            print(f"  Hidden, and so not suggested: {report.hidden:,}.")
+        if report.needs_site:
+            print("  The products have no links. To make them, give --site with the address of your shop's home page.")
+    if products := imported.products:
+        kept = f"{products.listed:,} of {count(products.total, 'product')}"
+        print(f"Kept {kept}, counting a product and its variants as one.")
+        if products.out_of_stock:
+            print(f"  Out of stock, and so not suggested: {products.out_of_stock:,}.")
+        for reason, number in products.hidden.items():
+            print(f"  Hidden, and so not suggested: {number:,}, because {display(reason)}.")
     is_raw_log = any(report.columns.keys() & {"user", "session", "time"} for report in imported.reports)
     advice = "" if is_raw_log else ". If you vouch for every line, import it with --kind phrases"
     reasons = {

@@ -75,7 +75,7 @@ Columns = Annotated[
         "--column",
         metavar="ROLE=NAME",
         help="Use the column NAME for a role such as text, weight or time, as in text=Keyword. Repeat the "
-        "option for each role.",
+        "option for each role. In a file with no header, give the column's number, as in text=3.",
     ),
 ]
 Replace = Annotated[
@@ -91,7 +91,8 @@ New = Annotated[
 Format = Annotated[
     str | None,
     Option(
-        help="The files' format: csv, tsv, json, jsonl, parquet, xlsx or lines.  [default: from each file's extension]"
+        help="The files' format: csv, tsv, json, jsonl, xml, parquet, xlsx, access-log or lines.  [default: from each "
+        "file's start and extension]"
     ),
 ]
 Encoding = Annotated[
@@ -102,6 +103,19 @@ DecimalMark = Annotated[
     Option(
         metavar="MARK",
         help="The decimal mark, '.' or ','. Needed only if a number such as 1,234 could be read either way.",
+    ),
+]
+Site = Annotated[
+    str | None,
+    Option(
+        metavar="URL",
+        help="The address of your shop's home page. It makes products' links, where an export has only their handles.",
+    ),
+]
+Parameter = Annotated[
+    str | None,
+    Option(
+        metavar="NAME", help="In an access log, the query parameter that has the search.  [default: q, s and others]"
     ),
 ]
 Sheet = Annotated[

@@ -11,7 +11,7 @@ from foretype.cli.import_ import print_summary
 from foretype.errors import ForetypeError, is_disk_full
 
 if TYPE_CHECKING:
-    from foretype.ingest.files.opening import ImportOptions
+    from foretype.ingest.files.options import ImportOptions
     from foretype.settings import Settings
 
 
@@ -59,6 +59,8 @@ def serve(
     decimal: options.DecimalMark = None,
     date_format: options.DateFormat = None,
     sheet: options.Sheet = None,
+    site: options.Site = None,
+    parameter: options.Parameter = None,
     data: options.Data = None,
     collection: options.Collection = None,
 ) -> None:
@@ -67,7 +69,7 @@ def serve(
     The server answers keystrokes and learns from events until it is stopped.
     """
     from foretype.cli import servers
-    from foretype.ingest.files.opening import import_options
+    from foretype.ingest.files.options import import_options
     from foretype.settings import load_settings
 
     settings = load_settings(
@@ -92,6 +94,8 @@ def serve(
         format=format,
         encoding=encoding,
         sheet=sheet,
+        site=site,
+        parameter=parameter,
     )
     if settings.shard is not None and only != "control":
         only = "read"

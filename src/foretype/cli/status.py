@@ -38,6 +38,7 @@ def status(
             ("Searches", f"{found.searches:,} trusted, {found.browser_searches:,} from browsers{days}"),
             ("Products", f"{found.products:,}"),
             ("Review", f"{count(found.waiting_for_review, 'phrase')} waiting"),
+            *((f"Feed {each.id}", f"{each.url}: {'failing' if each.error else 'working'}") for each in found.feeds),
             *(("Kafka", f"{each.topic}: {each.waiting:,} waiting, {each.lost:,} lost") for each in found.kafka),
             ("Store", f"{found.store_bytes / 1e6:,.1f} MB; {count(found.imports_to_undo, 'import')} can be undone"),
         ],

@@ -19,6 +19,7 @@ from foretype.building import base, catalogue, freshness, products, retention, r
 from foretype.building.freshness import FreshBuilder
 from foretype.common import processes
 from foretype.common.logs import Attempts
+from foretype.control.feeding import Feeder
 from foretype.control.schedule import COMMAND_GRACE_SECONDS, Schedule
 from foretype.events.spool import Spool
 from foretype.ingest.streams.events import drain
@@ -236,8 +237,11 @@ def run(settings: Settings) -> None:
         elected.set()
         if settings.store:
             log.info("This node is now the publisher.")
-        loop = ControlLoop(replace(workspace, repository=open_repository(settings, workspace.store, leadership.term)))
+        publisher = replace(workspace, repository=open_repository(settings, workspace.store, leadership.term))
+        loop, feeder = ControlLoop(publisher), Feeder(publisher)
         leading.callback(loop.stop_building)
+        leading.callback(feeder.stop)
+        _in_thread(feeder.round, lambda: loop.is_deposed or not leadership.is_held)
         if settings.index:
             leading.enter_context(processes.kept_alive("Redis", publishing.keep, settings, leadership.term))
         for step in (loop.follow_products, loop.derive_phrases):

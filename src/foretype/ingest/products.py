@@ -20,17 +20,40 @@ MAX_SKUS = 200  # a product keeps at most this many SKUs
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|\*\*+")
 _COUNT = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _SKU_SEPARATORS = re.compile("[,;\n]")
-_YES = {"true", "t", "yes", "y", "on", "x", "ja", "oui", "wahr", "có"}
-_NO = {"false", "f", "no", "n", "off", "nein", "non", "falsch", "không"}
+_YES = {"true", "t", "yes", "y", "on", "x", "ja", "oui", "wahr", "có", "vrai", "verdadero", "vero", "waar", "истина"}
+_NO = {"false", "f", "no", "n", "off", "nein", "non", "falsch", "không", "faux", "falso", "onwaar", "ложь"}
 # For each thing that a cell can say, these are the other words for yes, and the other words for no.
 _WORDS = {
     "stock": (
-        {"in stock", "instock", "available", "preorder", "backorder", "còn hàng"},
-        {"out of stock", "outofstock", "sold out", "unavailable", "hết hàng"},
+        {
+            "in stock",
+            "instock",
+            "available",
+            "preorder",
+            "backorder",
+            "pre-order",
+            "available for order",
+            "limited availability",
+            "build to order",
+            "còn hàng",
+        },
+        {"out of stock", "outofstock", "sold out", "unavailable", "discontinued", "hết hàng"},
     ),
     "visibility": (
         {"visible", "published", "publish", "active", "enabled", "live", "public", "search", "catalog, search"},
-        {"hidden", "unpublished", "draft", "archived", "inactive", "disabled", "private", "unlisted", "pending"},
+        {
+            "hidden",
+            "unpublished",
+            "draft",
+            "archived",
+            "inactive",
+            "disabled",
+            "private",
+            "unlisted",
+            "pending",
+            "trash",
+            "deleted",
+        },
     ),
 }
 
@@ -72,6 +95,22 @@ def is_in_stock(stock: str | float) -> bool:
 def is_visible(given: str | float) -> bool:
     """Return whether a value such as "yes", "published" or "draft" means that a product may be shown."""
     return _says_yes(given, "visibility") if isinstance(given, str) else given > 0
+
+
+@lru_cache(maxsize=1 << 10)
+def plain_word(cell: str) -> str:
+    """Return a cell in lower case, but as "1" or "0" if it is any spelling of yes or no.
+
+    >>> [plain_word(each) for each in ("TRUE", "1,0", "Nein", "Catalog, Search")]
+    ['1', '1', '0', 'catalog, search']
+    """
+    word = re.sub(r"(?<=\d)[.,]0+$", "", identity(cell[:MAX_NAME_LENGTH]))
+    return "1" if word in _YES else "0" if word in _NO else word
+
+
+def is_hiding_status(status: str) -> bool:
+    """Return whether a status is a word such as "draft". One that is not known, such as "new", hides nothing."""
+    return plain_word(status) in _WORDS["visibility"][1]
 
 
 def skus_of(given: Iterable[str]) -> str | None:

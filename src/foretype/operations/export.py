@@ -16,7 +16,7 @@ from foretype.building.candidates import find_candidates
 from foretype.common.data_folder import check_not_ours
 from foretype.common.files import replacing
 from foretype.index import Phrase
-from foretype.ingest.files.cells import from_list, from_number, from_text
+from foretype.ingest.files.cells import from_list, from_number, from_text, with_entities
 from foretype.store.workspace import Workspace
 
 
@@ -45,13 +45,13 @@ def _write_delimited(ranked: Iterable[Phrase], out: TextIO, separator: str) -> N
     for phrase in ranked:
         links = [from_text(str((phrase.data or {}).get(name, ""))) for name in ("url", "image")]
         lists = [from_list(phrase.categories), from_list(phrase.readings)]
-        writer.writerow([from_text(phrase.text), from_number(phrase.weight), *lists, *links])
+        writer.writerow([from_text(with_entities(phrase.text)), from_number(phrase.weight), *lists, *links])
 
 
 def _write_json_lines(ranked: Iterable[Phrase], out: TextIO) -> None:
     for phrase in ranked:
         optional = {"category": phrase.categories, "readings": phrase.readings, **(phrase.data or {})}
-        record = {"text": phrase.text, "weight": phrase.weight} | {
+        record = {"text": with_entities(phrase.text), "weight": phrase.weight} | {
             name: value for name, value in optional.items() if value
         }
         out.write(json.encode(record).decode() + "\n")

@@ -3,8 +3,8 @@
 import hashlib
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
 from functools import cache
 from operator import itemgetter
 from pathlib import Path
@@ -14,17 +14,21 @@ from sqlalchemy import Connection
 from foretype.building import base, catalogue
 from foretype.building.base import LossError
 from foretype.building.snapshots import Built, Order
+from foretype.common.addresses import is_address, without_secrets
 from foretype.common.spill import Spill
 from foretype.errors import ForetypeError
 from foretype.events.doubts import personal_doubt
 from foretype.events.numbers import KnownNumbers
 from foretype.events.people import People
-from foretype.ingest.files.opening import ImportOptions, check_used, open_files
+from foretype.ingest.fetching import fetched
+from foretype.ingest.files.opening import check_used, open_files
+from foretype.ingest.files.options import ImportOptions
 from foretype.ingest.files.phrases import ImportedPhrases, parts_given, read_phrases
 from foretype.ingest.files.products import one_for_each_id, read_products
 from foretype.ingest.files.report import REMOVED, FileReport
 from foretype.ingest.files.rows import Rows
 from foretype.ingest.files.searches import SearchLog, search_rows
+from foretype.ingest.files.tally import ProductCounts, ProductTally
 from foretype.learn import weights
 from foretype.learn.view import read_view
 from foretype.operations import collections, erasure
@@ -51,9 +55,20 @@ class Imported:
 
     reports: list[FileReport]
     built: Built
+    products: ProductCounts | None = None  # None if no file had products
     # If the import created a collection, these are the names of the other collections. They are shown to the owner, who
     # may have meant one of them and mistyped its name.
     beside: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Feeding:
+    """Says that an import is a feed's."""
+
+    id: int
+    # This is called in the transaction that switches the import on, and may raise `ForetypeError` to refuse it. It is
+    # given the file's report, and its number of products or else of usable rows.
+    accept: Callable[[Connection, FileReport, int], None]
 
 
 @dataclass(frozen=True)
@@ -65,9 +80,26 @@ class _Staging:
     options: ImportOptions
     erased: Erased
     known_numbers: Callable[[], KnownNumbers]
+    feed: int | None
+    tally: ProductTally = field(default_factory=ProductTally)
 
 
-def import_files(workspace: Workspace, paths: Sequence[Path], options: ImportOptions) -> Imported:
+def import_from(workspace: Workspace, places: Sequence[str], options: ImportOptions) -> Imported:
+    """Import files as `import_files` does. Each is given by its path, or by an http or https address."""
+    with ExitStack() as stack:
+        downloads = [
+            stack.enter_context(fetched(each, workspace.settings)) if is_address(each) else None for each in places
+        ]
+        paths = [each.path if each else Path(place) for each, place in zip(downloads, places, strict=True)]
+        imported = import_files(workspace, paths, options)
+    for report, place in zip(imported.reports, places, strict=True):
+        report.path = without_secrets(place) if is_address(place) else report.path
+    return imported
+
+
+def import_files(
+    workspace: Workspace, paths: Sequence[Path], options: ImportOptions, feeding: Feeding | None = None
+) -> Imported:
     """Import files as one batch, and build a new base. If either step fails, the batch is dropped."""
     store, collection = workspace.store, workspace.collection
     language_for(options.language)  # raises an error early if the language's optional package is missing
@@ -85,17 +117,20 @@ def import_files(workspace: Workspace, paths: Sequence[Path], options: ImportOpt
         with store.reading() as connection:
             return catalogue.find_numbers(connection, [*products.batches(connection, collection), batch]).every
 
+    staging = _Staging(workspace, batch, options, erased, known_numbers, feeding.id if feeding else None)
     try:
         for kind in kinds:
-            its = [rows for rows in files if rows.report.kind == kind]
-            _STAGERS[kind](_Staging(workspace, batch, options, erased, known_numbers), its)
+            _STAGERS[kind](staging, [rows for rows in files if rows.report.kind == kind])
+        counts, used = staging.tally.counts if "products" in kinds else None, sum(rows.report.used for rows in files)
         with store.reading() as connection:
             reference = _reference_weight(connection, collection, batch, kinds, options)
         with store.writing() as connection:
             imports.change(connection, batch, reference_weight=reference)
-            imports.switch_on(connection, collection, batch, sorted(kinds))
-            used = sum(rows.report.used for rows in files)
-            workspace.audit(connection, "import, replacing" if options.replace else "import", f"{names}: {used:,} rows")
+            if feeding:
+                feeding.accept(connection, files[0].report, counts.total if counts else used)
+            imports.switch_on(connection, collection, batch, sorted(kinds), staging.feed)
+            action = f"import feed {feeding.id}" if feeding else "import, replacing" if options.replace else "import"
+            workspace.audit(connection, action, f"{names}: {used:,} rows")
             # Repeat any erasure that was made while the files were being read, in case the new rows contain the erased
             # data.
             again = [
@@ -107,7 +142,7 @@ def import_files(workspace: Workspace, paths: Sequence[Path], options: ImportOpt
         order = Order(
             f"import {names}", on_loss="serve" if options.force else "refuse" if options.replace else "follow"
         )
-        return Imported([rows.report for rows in files], base.build(workspace, order), others)
+        return Imported([rows.report for rows in files], base.build(workspace, order), counts, others)
     except BaseException as error:
         with suppress(StoreError):  # a failure to clean up must not hide the original error
             imports.drop(store, collection, batch)
@@ -226,14 +261,15 @@ def _stage_products(staging: _Staging, files: Sequence[Rows]) -> None:
     # Sorting by id brings a product's rows together, and lets each transaction write to few of the database's pages.
     ordered = Spill(workspace.settings.data, tuple[str, int, ProductRow], list.sort, weight=_SPILL_WEIGHT)
     for rows in files:
-        ordered.extend((row[0], at, row) for at, row in enumerate(read_products(rows), len(ordered)))
+        ordered.extend((row[0], at, row) for at, row in enumerate(read_products(rows, staging.tally), len(ordered)))
         check_used(rows.report)
     found = one_for_each_id(workspace.progress.track(map(itemgetter(2), ordered.take()), "Storing", len(ordered)))
-    imports.stage(store, batch, schema.products, ((row[0], revision, *row[1:]) for row in found))
-    if staging.options.replace:
+    imports.stage(store, batch, schema.products, ((row[0], revision, *row[1:]) for row in staging.tally.counted(found)))
+    if staging.options.replace or staging.feed:
         gone = Spill(workspace.settings.data, ProductRow, weight=_SPILL_WEIGHT)
         with store.reading() as connection:
-            earlier = imports.in_force(imports.history(connection, workspace.collection), "products")
+            history = imports.history(connection, workspace.collection)
+            earlier = imports.in_force([each for each in history if each.feed == staging.feed], "products")
             gone.extend(products.left_out(connection, earlier, batch))
         # A revision of -1 ranks these rows below any that was sent through the admin API or Kafka.
         imports.stage(store, batch, schema.products, ((row[0], -1, *row[1:]) for row in gone.take()))

@@ -14,7 +14,7 @@ from foretype.common.times import DAY_SECONDS
 from foretype.errors import ForetypeError
 from foretype.events.event import Event
 from foretype.events.people import HASH_BITS
-from foretype.ingest.files.opening import ImportOptions
+from foretype.ingest.files.options import ImportOptions
 from foretype.ingest.streams.events import store_events
 from foretype.operations import importing
 from foretype.operations.sample_products import LANGUAGES, write_catalogue

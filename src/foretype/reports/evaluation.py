@@ -20,7 +20,8 @@ from foretype.errors import ForetypeError
 from foretype.events.people import People, new_secret
 from foretype.index import Index, Phrase
 from foretype.index.write.builder import build as build_file
-from foretype.ingest.files.opening import ImportOptions, check_used, open_files
+from foretype.ingest.files.opening import check_used, open_files
+from foretype.ingest.files.options import ImportOptions
 from foretype.ingest.files.searches import SearchLog, search_rows
 from foretype.learn.base import learn, search_facts
 from foretype.learn.parts import Learner

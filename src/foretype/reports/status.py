@@ -7,7 +7,8 @@ from foretype.building import pending
 from foretype.building.policy import UNCLASSIFIED
 from foretype.common.times import date_of, day_of, is_future, last_possible_day
 from foretype.learn.view import read_view
-from foretype.operations import review
+from foretype.operations import feeds, review
+from foretype.operations.feeds import Listed
 from foretype.reports.backlog import kafka_advice, kafka_backlog
 from foretype.store import erasures, imports, products, traffic
 from foretype.store.backlog import Backlog
@@ -36,6 +37,7 @@ class Status:
     last_day: str | None
     waiting_for_review: int
     ingest_lag_seconds: float
+    feeds: list[Listed]
     kafka: list[Backlog]  # the backlog of each topic; all collections share the topics
     store_bytes: int
     advice: list[str]
@@ -58,12 +60,18 @@ def status(workspace: Workspace, lag: float) -> Status:
         sent, seen = (traffic.by_day(connection, view.browsers, what) for what in ("events", "searchers"))
         events, addresses = sum(sent.get(day, 0) for day in lately), max(seen.get(day, 0) for day in lately)
         is_erasing = bool(erasures.pending(connection))
-        undoable = sum(batch.state == "active" for batch in imports.history(connection, collection))
+        undoable = sum(batch.state != "settled" for batch in imports.history(connection, collection))
         product_count = products.count(connection, view.products)
         behind = pending.is_store_ahead(connection, collection, manifest.snapshots[-1] if served else None)
 
     kafka = kafka_backlog(workspace)
+    its_feeds = feeds.listed(workspace)
     advice = list(kafka_advice(kafka))
+    advice += [
+        f"Feed {each.id} is failing, and its last good contents are served. {each.error}"
+        for each in its_feeds
+        if each.error
+    ]
     # If many browser events came from few addresses today and yesterday, a proxy is probably hiding the visitors'
     # addresses. The warning starts at 5 events from one address, 8 from two, or 104 from ten.
     if events >= addresses**2 + 4:
@@ -108,6 +116,7 @@ def status(workspace: Workspace, lag: float) -> Status:
         last_day=str(date_of(days[-1])) if days else None,
         waiting_for_review=len(waiting),
         ingest_lag_seconds=round(lag, 1),
+        feeds=its_feeds,
         kafka=kafka,
         store_bytes=workspace.store.size(),
         advice=advice,

@@ -10,6 +10,9 @@ There are three kinds of row: phrases, searches and products. An import either a
 replaces all their rows of the kinds that it contains. The imports whose rows are still used are said to be *in force*.
 For example, if imports A, B and C all have phrases, and only B replaces, then B and C are in force for phrases.
 
+A feed's import is *fed* instead of active. It replaces the feed's own last import and no other, and no other import
+replaces it. That last import is kept as *superseded*, so that it comes back if the new one is undone.
+
 A collection also has *live* batches, which are never undone. There is one for each `LiveKind`: trusted events,
 browsers' events, products that were sent one by one, the owner's edits, the phrases derived from the catalogue, and the
 catalogue's long numbers (see `numbers`). The live batch of the kind "spark" has no rows. It only records that Spark
@@ -53,17 +56,19 @@ class Import:
     digest: str
     touched: float
     reference_weight: float | None
+    feed: int | None
 
 
 def history(connection: Connection, collection: str) -> list[Import]:
     """Return the imports that have taken effect in a collection and have not been undone, oldest first."""
-    return _select(connection, collection, "active", "settled")
+    return _select(connection, collection, "active", "settled", "fed")
 
 
 def in_force(switched_on: Sequence[Import], kind: Kind) -> list[int]:
     """Return the ids of the imports whose rows of this kind are still used. `switched_on` is what `history` returns."""
     having = [batch for batch in switched_on if kind in batch.kinds.split()]
-    return [batch.id for batch in having[max((at for at, batch in enumerate(having) if batch.replaces), default=0) :]]
+    first = max((at for at, batch in enumerate(having) if batch.replaces), default=0)
+    return [batch.id for at, batch in enumerate(having) if at >= first or batch.feed]
 
 
 def live(connection: Connection, collection: str) -> dict[str, Import]:
@@ -110,33 +115,59 @@ def change_staged(connection: Connection, import_id: int, **values: Any) -> None
         raise ForetypeError("This import made no progress for so long that its rows were discarded. Run it again.")
 
 
-def switch_on(connection: Connection, collection: str, import_id: int, kinds: Sequence[Kind]) -> None:
+def switch_on(
+    connection: Connection, collection: str, import_id: int, kinds: Sequence[Kind], feed: int | None = None
+) -> None:
     """Make a staged import take effect. If it has no language or reference weight, copy the previous import's."""
     last = next(reversed(history(connection, collection)), None)
     kept = {
         name: func.coalesce(imports.c[name], getattr(last, name, None)) for name in ("language", "reference_weight")
     }
     revisions.set_deleted(connection, collection, False)
-    revision = revisions.advance(connection, collection, base=True, products="products" in kinds)
-    change_staged(connection, import_id, state="active", revision=revision, kinds=" ".join(kinds), **kept)
+    has_products = "products" in kinds
+    for batch in _select(connection, collection, "fed", "superseded"):
+        if batch.feed == feed:
+            change(connection, batch.id, state="superseded" if batch.state == "fed" else "dropped")
+            has_products |= "products" in batch.kinds
+    revision = revisions.advance(connection, collection, base=True, products=has_products)
+    state = "fed" if feed else "active"
+    change_staged(connection, import_id, state=state, revision=revision, kinds=" ".join(kinds), feed=feed, **kept)
 
 
 def drop(store: Store, collection: str, import_id: int) -> None:
     with store.writing() as connection:
         for batch in history(connection, collection):
             if batch.id == import_id:
-                revisions.advance(connection, collection, base=True, products="products" in batch.kinds)
+                _switch_off(connection, collection, batch)
         change(connection, import_id, state="dropped")
+
+
+def drop_feed(connection: Connection, collection: str, feed: int) -> None:
+    """Drop all that a feed has imported."""
+    for state in ("superseded", "fed"):
+        for batch in _select(connection, collection, state):
+            if batch.feed == feed:
+                _switch_off(connection, collection, batch)
 
 
 def undo_last(connection: Connection, collection: str) -> Import | None:
     """Drop the latest import and return it. Return None if there is no import that can still be undone."""
     switched_on = history(connection, collection)
-    if not switched_on or switched_on[-1].state != "active":
+    if not switched_on or switched_on[-1].state == "settled":
         return None
-    change(connection, switched_on[-1].id, state="dropped")
-    revisions.advance(connection, collection, base=True, products="products" in switched_on[-1].kinds)
+    _switch_off(connection, collection, switched_on[-1])
     return switched_on[-1]
+
+
+def _switch_off(connection: Connection, collection: str, batch: Import) -> None:
+    """Drop a batch that is in use. If it is a feed's, bring back the one that it superseded."""
+    change(connection, batch.id, state="dropped")
+    earlier = [each for each in _select(connection, collection, "superseded") if each.feed == batch.feed]
+    for each in earlier:
+        change(connection, each.id, state="fed")
+    revisions.advance(
+        connection, collection, base=True, products=any("products" in each.kinds for each in (batch, *earlier))
+    )
 
 
 def _select(connection: Connection, collection: str, *states: str) -> list[Import]:

@@ -7,7 +7,7 @@ form: see `long_texts`.
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, LargeBinary, MetaData, Table, text, types
 
-REVISION = "0005"  # the id of the latest migration, which is unrelated to a collection's revision
+REVISION = "0006"  # the id of the latest migration, which is unrelated to a collection's revision
 
 # These types make PostgreSQL behave as SQLite does: text sorts by code point, as in Python, and integers have 64 bits.
 Text = types.Text().with_variant(types.Text(collation="C"), "postgresql")
@@ -51,6 +51,27 @@ imports = Table(
     # The reference weight that applies from this import onwards. It is normally the greatest imported weight, and sets
     # how much one searcher adds to a score: see `learn.weights`.
     Column("reference_weight", Double),
+    Column("feed", Integer),  # the id of the feed that the rows came from, if they did
+    sqlite_autoincrement=True,
+)
+
+# `store.feeds.Feed` explains these columns.
+feeds = Table(
+    "feeds",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("collection", Text, nullable=False),
+    Column("url", Text, nullable=False),
+    Column("options", Text, nullable=False),
+    Column("every", Double, nullable=False),
+    Column("due", Double, nullable=False),
+    Column("checked", Double),
+    Column("changed", Double),
+    Column("error", Text),
+    Column("etag", Text),
+    Column("modified", Text),
+    Column("digest", Text),
+    Column("size", Integer, nullable=False),
     sqlite_autoincrement=True,
 )
 

@@ -32,7 +32,7 @@ def tidy(store: Store, collection: str) -> None:
 
 def _settle_some(connection: Connection, collection: str) -> bool:
     """Do one step towards merging the imports that are too old to undo. Return False if nothing was left to do."""
-    switched_on = imports.history(connection, collection)
+    switched_on = [batch for batch in imports.history(connection, collection) if not batch.feed]
     settled = [batch for batch in switched_on if batch.state == "settled"]
     if len(settled) < 2:
         too_old = switched_on[len(settled) : -imports.UNDOABLE]

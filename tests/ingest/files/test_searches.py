@@ -14,7 +14,7 @@ def test_bad_times_and_a_total_row_are_skipped_and_counted(foretype):
     summary = foretype.load(
         "date,query,count\n2024-03-01,lamp,9\n2024-03-01,lid,9\n2999-01-01,a,1\nsoon,b,1\n,Total,20\n"
     )
-    for reason in ("in the future (line 4)", "--date-format (line 5)", "total of those above it (line 6)"):
+    for reason in ("in the future (line 4)", "--date-format (line 5)", "total of the others (line 6)"):
         assert reason in summary
     assert foretype.texts() == ["lamp", "lid"]
 

@@ -2,6 +2,7 @@
 
 import { get, session } from "./api.js";
 import { card, choice, field, fields, form, h, submit } from "./parts.js";
+import feeds from "./pages/feeds.js";
 import install from "./pages/install.js";
 import keys from "./pages/keys.js";
 import overview from "./pages/overview.js";
@@ -12,7 +13,7 @@ import snapshots from "./pages/snapshots.js";
 import tryIt from "./pages/try-it.js";
 import upload from "./pages/upload.js";
 
-const PAGES = { overview, try: tryIt, phrases, rules, review, upload, snapshots, keys, install };
+const PAGES = { overview, try: tryIt, phrases, rules, review, upload, feeds, snapshots, keys, install };
 
 const ICONS = {
   overview: "M4 20V11M10 20V4M16 20v-6M21 20H3",
@@ -21,6 +22,7 @@ const ICONS = {
   rules: "M12 3l7 3v6c0 4-3 7.5-7 9-4-1.5-7-5-7-9V6Z",
   review: "M12 21a9 9 0 1 0 0-18 9 9 0 0 0 0 18ZM8 12l3 3 5-6",
   upload: "M12 16V4M7 9l5-5 5 5M4 20h16",
+  feeds: "M5 19h.01M5 12a7 7 0 0 1 7 7M5 5a14 14 0 0 1 14 14",
   snapshots: "M12 21a9 9 0 1 0 0-18 9 9 0 0 0 0 18ZM12 7v5l3 2",
   keys: "M8 19a4 4 0 1 0 0-8 4 4 0 0 0 0 8ZM11 12l9-8M17 7l3 3",
   install: "M8 7l-5 5 5 5M16 7l5 5-5 5",

@@ -34,7 +34,8 @@ from foretype.common.times import day_of
 from foretype.errors import ForetypeError
 from foretype.index import sharding
 from foretype.index.sharding import Rank
-from foretype.ingest.files.opening import ImportOptions, check_used
+from foretype.ingest.files.opening import check_used
+from foretype.ingest.files.options import ImportOptions
 from foretype.ingest.files.report import FileReport
 from foretype.learn import variants
 from foretype.learn.base import owner_facts

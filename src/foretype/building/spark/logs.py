@@ -13,7 +13,8 @@ from foretype.common.progress import SILENT
 from foretype.errors import ForetypeError
 from foretype.events.numbers import KnownNumbers
 from foretype.events.people import People
-from foretype.ingest.files.opening import ImportOptions, open_files
+from foretype.ingest.files.opening import open_files
+from foretype.ingest.files.options import ImportOptions
 from foretype.ingest.files.report import FileReport
 from foretype.ingest.files.searches import SearchLog, search_rows
 from foretype.learn.parts import SEARCHED, Fact

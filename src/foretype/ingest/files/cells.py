@@ -1,9 +1,11 @@
 """Converts cells to and from text, lists and numbers. A cell that `export` writes is imported back unchanged."""
 
+import html
 import re
 from collections.abc import Sequence
 from datetime import date, time
 from decimal import Decimal
+from html.entities import html5
 
 import msgspec
 
@@ -11,6 +13,7 @@ from foretype.ingest.files.tables import Cell
 from foretype.ingest.files.tables.delimited import FORMULA
 
 LIST_SEPARATOR = "|"
+_ENTITY = re.compile(r"&((?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});)")
 
 # Excel, Google Sheets and LibreOffice show these codes for a formula that failed, and write them when saving as text.
 # The English codes come first, and then the German, French, Spanish, Portuguese, Italian, Dutch and Russian ones.
@@ -52,6 +55,18 @@ def to_list(cell: Cell) -> list[str]:
     if isinstance(cell, list):
         return [text for item in cell if (text := to_text(item))]
     return text.split(LIST_SEPARATOR) if (text := to_text(cell)) else []
+
+
+def without_entities(text: str) -> str:
+    """Decode the HTML entities that end with a semicolon. "R&reg" and "AT&T" stay as they are."""
+    return _ENTITY.sub(
+        lambda found: html.unescape(found[0]) if found[1] in html5 or found[1][0] == "#" else found[0], text
+    )
+
+
+def with_entities(text: str) -> str:
+    """Return a phrase's text as it is exported, so that `without_entities` gives it back."""
+    return _ENTITY.sub(r"&amp;\1", text)
 
 
 def from_text(text: str) -> str:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from unicodedata import normalize
 
 from foretype.errors import ForetypeError
+from foretype.ingest.files.platforms import Header, Platform
 from foretype.ingest.files.tables import Table, UnreadableError
 from foretype.store.imports import Kind
 
@@ -88,7 +89,17 @@ ROLES: dict[Kind, dict[str, tuple[str, ...]]] = {
         "category": ("category", "categories", "product type"),
         "sold": ("sold", "quantity sold", "units sold", "sales"),
         "in_stock": ("in stock", "stock", "availability", "available"),
-        "visible": ("visible", "published", "visibility", "active", "enabled"),
+        "visible": (
+            "visible",
+            "published",
+            "visibility",
+            "active",
+            "enabled",
+            "is active",
+            "is visible",
+            "is published",
+        ),
+        "status": ("status", "post status", "product status"),
         "parent": ("parent", "parent id", "item group id"),
         "sku": ("sku", "skus", "variant sku", "model number", "mpn"),
         "url": ("url", "link", "product url"),
@@ -145,6 +156,9 @@ class Layout:
     ignored: list[str]  # the names of the columns that have no role
     # This is true if the header or the options leave no doubt about the kind. If false, `kind` is the safest guess.
     is_clear: bool
+    is_numbered: bool  # whether the columns are known by number, so that the first row is probably data
+    platform: Platform | None
+    chosen: frozenset[str]  # the roles that the owner gave to other columns than the platform does
 
 
 class ColumnNames:
@@ -156,10 +170,12 @@ class ColumnNames:
                 raise ForetypeError(f"--column has no role {role!r}. The roles are: {', '.join(_EVERY_ROLE)}.")
         self._chosen = {role: plain_name(name) for role, name in chosen.items()}
         self._kind = kind
+        self.is_mapped, self.is_numbered = "text" in chosen, self._chosen.get("text", "").isdecimal()
 
     def known(self, header: Sequence[str]) -> int:
         """Return how many of a header's columns have a role, or 0 if the header has no text column."""
-        return len(self._read([plain_name(name) for name in header])[1])
+        plain = [plain_name(name) for name in header]
+        return len(self._named(plain)._read(plain, None)[1])
 
     def layout(self, table: Table, *, guessing: bool = False) -> Layout:
         """Return a table's layout, or raise `UnreadableError` with advice if the header can't be used.
@@ -168,20 +184,31 @@ class ColumnNames:
         true.
         """
         plain = [plain_name(name) for name in table.header]
+        return self._named(plain)._layout(table, plain, guessing)
+
+    def _named(self, plain: list[str]) -> "ColumnNames":
+        """Return the same choices, with the name of each column that the owner gave by its number."""
+        numbers = {role: int(name) for role, name in self._chosen.items() if name.isdecimal() and name not in plain}
+        named = {role: plain[number - 1] for role, number in numbers.items() if 0 < number <= len(plain)}
+        return ColumnNames(self._chosen | named, self._kind) if named else self
+
+    def _layout(self, table: Table, plain: list[str], guessing: bool) -> Layout:
         names = ", ".join(repr(name[:40]) for name in table.header[:30] if name)
         if not names:
             raise UnreadableError(table.path, "it is empty.")
         for role, name in self._chosen.items():
             if name and name not in plain:
                 raise UnreadableError(table.path, f"it has no column {name!r} for --column {role}. It has {names}.")
-        kind, columns = self._read(plain)
+        kind, columns = self._read(plain, table.kind)
+        platform = self._platform(plain)
         if not columns:
             raise UnreadableError(
                 table.path,
-                f"none of its columns ({names}) is known to hold the text. Name it with --column text=NAME, or give "
-                "--format lines if there is no header and each line is a phrase.",
+                f"none of its columns ({names}) is known to hold the text. Name it with --column text=NAME. If there "
+                "is "
+                "no header, give its number, as in --column text=1, or give --format lines if each line is a phrase.",
             )
-        is_clear = bool(self._kind or self._guess(plain[columns["text"]], plain))
+        is_clear = bool(self._kind or table.kind or platform or self._guess(plain[columns["text"]], plain))
         if not (is_clear or guessing):
             raise UnreadableError(
                 table.path,
@@ -195,13 +222,23 @@ class ColumnNames:
             if plain.count(plain[column]) > 1:
                 raise UnreadableError(table.path, f"two columns are named {table.header[column]!r}. Rename one.")
         ignored = [name for at, name in enumerate(table.header) if name and at not in columns.values()]
-        return Layout(kind, columns, ignored, is_clear)
+        usual = ColumnNames({}, kind)._read(plain, None)[1] if platform else {}
+        chosen = frozenset(role for role in self._chosen if columns.get(role) != usual.get(role))
+        return Layout(kind, columns, ignored, is_clear, self.is_numbered, platform, chosen)
 
-    def _read(self, plain: list[str]) -> tuple[Kind, dict[str, int]]:
+    def _platform(self, plain: list[str]) -> Platform | None:
+        """Return the platform whose export has these columns, unless the owner wants other rows from it."""
+        found = Header(plain).platform()
+        is_vouched = found and found.kind == "searches" and self._kind == "phrases"
+        return found if found and (self._kind in (None, found.kind) or is_vouched) else None
+
+    def _read(self, plain: list[str], known: Kind | None) -> tuple[Kind, dict[str, int]]:
         """Return the file's kind, and a dict from each role to its column's index.
 
-        The dict is empty if no column is recognised as the text column.
+        The dict is empty if no column is recognised as the text column. `known` is the kind that the file's format has.
         """
+        if platform := self._platform(plain):
+            return self._kind or platform.kind, self._of_platform(platform, plain)
         kinds: list[Kind] = [self._kind, *ROLES] if self._kind else list(ROLES)
         usual = [name for kind in kinds for name in ROLES[kind]["text"] if name not in self._chosen.values()]
         text = next(
@@ -209,8 +246,24 @@ class ColumnNames:
         )
         if text is None:
             return "phrases", {}
-        kind = self._kind or self._guess(text, plain) or "searches"
+        kind = self._kind or known or self._guess(text, plain) or "searches"
         return kind, {"text": plain.index(text)} | self._others(kind, plain, text)
+
+    def _of_platform(self, platform: Platform, plain: list[str]) -> dict[str, int]:
+        """Return the first column that the platform has for each role, where the owner has not chosen another."""
+        header, kind = Header(plain), self._kind or platform.kind
+        given = {
+            _SAME_ROLE[role] if role == "count" and kind == "phrases" else role: header.first(sources)
+            for role, sources in platform.roles.items()
+        }
+        given |= {"was": None} if platform.sale and header.first(platform.sale.price) is not None else {}
+        given |= {"visible": header.first(list(platform.visible)), "status": None} if platform.visible else {}
+        text = plain.index(self._chosen["text"]) if self._chosen.get("text") in plain else given["text"]
+        if text is None:
+            return {}
+        columns: dict[str, int | None] = {"text": text, **self._others(kind, plain, plain[text])}
+        columns |= {role: at for role, at in given.items() if role in ROLES[kind] and role not in self._chosen}
+        return {role: at for role, at in columns.items() if at is not None}
 
     def _guess(self, text: str, plain: list[str]) -> Kind | None:
         """Return the kind of file that the header clearly shows, or None if there is doubt.

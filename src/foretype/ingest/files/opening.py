@@ -1,44 +1,22 @@
-"""Checking the owner's options for an import, and opening or previewing files with those options."""
+"""Opening or previewing files with the owner's options."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from foretype.common.progress import Progress
-from foretype.errors import ForetypeError
 from foretype.ingest.files.columns import ROLES, ColumnNames, Layout
+from foretype.ingest.files.options import ImportOptions
 from foretype.ingest.files.report import FileReport
 from foretype.ingest.files.rows import Rows
 from foretype.ingest.files.tables import ReadOptions, Table, UnreadableError, open_table
 from foretype.store.imports import Kind
-from foretype.text.languages import language_code
 
 _PREVIEWED_ROWS = 5
 _SAMPLED_ROWS = 2000  # this many lines at the top of a one-column file are checked for signs of a search log
 _TIME = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d")
-
-
-@dataclass(frozen=True)
-class ImportOptions:
-    """The owner's options for one import. Each corresponds to an option of `foretype import`."""
-
-    kind: Kind | None = None
-    language: str | None = None
-    replace: bool = False
-    columns: Mapping[str, str] = field(default_factory=dict)
-    format: str | None = None
-    encoding: str = "utf-8"
-    decimal: str | None = None
-    date_format: str | None = None
-    sheet: str | None = None
-    source: str = ""
-    # The repr of these options is hashed to recognise a repeated import. `force` and `new` are left out of it, so
-    # running the same import again with --force or --new still counts as a repeat.
-    force: bool = field(default=False, repr=False)
-    new: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -51,34 +29,13 @@ class FilePreview:
     columns: dict[str, str]
     header: list[str]
     rows: list[list[str]]
-
-
-def import_options(
-    language: str | None, column: list[str] | None, decimal: str | None, date_format: str | None, **rest: Any
-) -> ImportOptions:
-    columns = {}
-    for pair in column or ():
-        role, _, name = pair.partition("=")
-        if "=" not in pair:
-            raise ForetypeError(f"--column takes ROLE=NAME, as in --column text=Keyword, not {pair!r}.")
-        columns[role.strip().lower()] = name
-    if decimal not in (None, ".", ","):
-        raise ForetypeError(f"--decimal takes '.' or ',', not {decimal!r}.")
-    if date_format and date_format not in ("dmy", "mdy", "ymd") and "%" not in date_format:
-        raise ForetypeError(f"--date-format takes dmy, mdy, ymd, or a pattern such as %d.%m.%Y, not {date_format!r}.")
-    try:
-        return ImportOptions(
-            language=language_code(language), columns=columns, decimal=decimal, date_format=date_format, **rest
-        )
-    except ValueError as error:
-        raise ForetypeError(f"--language: {error}") from None
+    format: str | None  # the product whose format the file has, if one was recognised
 
 
 def open_files(paths: Sequence[Path], options: ImportOptions, progress: Progress) -> list[Rows]:
     """Open each file, and work out its kind and columns. Raises `ForetypeError` if either is unclear."""
     names = ColumnNames(options.columns, options.kind)
-    read_options = ReadOptions(names.known, options.format, options.encoding, options.sheet)
-    tables = [open_table(path, read_options) for path in paths]
+    tables = [_open(path, names, options) for path in paths]
     layouts = [names.layout(table) for table in tables]
     for table, layout in zip(tables, layouts, strict=True):
         if not options.kind and (sign := _sign_of_a_log(table, layout)):
@@ -87,17 +44,17 @@ def open_files(paths: Sequence[Path], options: ImportOptions, progress: Progress
                 f"{sign}, as in a log. Give --kind searches for what people have typed, or --kind phrases if you vouch "
                 "for every line: each is then shown.",
             )
-    return [Rows(table, layout, options.decimal, progress) for table, layout in zip(tables, layouts, strict=True)]
+    return [Rows(table, layout, options, progress) for table, layout in zip(tables, layouts, strict=True)]
 
 
 def preview_file(path: Path, options: ImportOptions) -> FilePreview:
     """Return a preview of a file. Unlike an import, a preview guesses when the kind or the text column is unclear."""
     names = ColumnNames(options.columns, options.kind)
-    table = open_table(path, ReadOptions(names.known, options.format, options.encoding, options.sheet))
+    table = _open(path, names, options)
     # If no column is recognised as the text, open the file again with its first named column as the text.
     if not names.known(table.header) and any(table.header):
         names = ColumnNames({"text": next(filter(None, table.header))}, options.kind)
-        table = open_table(path, ReadOptions(names.known, options.format, options.encoding, options.sheet))
+        table = _open(path, names, options)
     layout, width = names.layout(table, guessing=True), len(table.header)
 
     def shown(cell: object) -> str:
@@ -114,6 +71,7 @@ def preview_file(path: Path, options: ImportOptions) -> FilePreview:
         columns,
         header,
         rows,
+        table.format or (layout.platform.name if layout.platform else None),
     )
 
 
@@ -122,6 +80,11 @@ def check_used(report: FileReport) -> None:
     if not report.used:
         skipped = f" Skipped: {'; '.join(report.reasons())}." if report.skipped else ""
         raise UnreadableError(report.path, f"it has no usable row, so nothing was imported.{skipped}")
+
+
+def _open(path: Path, names: ColumnNames, options: ImportOptions) -> Table:
+    given = options.format, options.encoding, options.sheet, options.kind
+    return open_table(path, ReadOptions(names.known, *given, names.is_mapped, names.is_numbered, options.parameter))
 
 
 def _sign_of_a_log(table: Table, layout: Layout) -> str | None:

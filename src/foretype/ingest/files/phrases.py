@@ -9,7 +9,7 @@ from foretype.common import spill
 from foretype.errors import ForetypeError
 from foretype.index import Phrase, PhraseSet
 from foretype.index.phrases import MAX_PHRASE_LENGTH, UnusablePhraseError
-from foretype.ingest.files.cells import to_list, to_text
+from foretype.ingest.files.cells import to_list, to_text, without_entities
 from foretype.ingest.files.rows import Rows
 from foretype.ingest.files.tables import Cell
 from foretype.text import key
@@ -64,6 +64,7 @@ def read_phrases(rows: Rows, into: ImportedPhrases, refusal: Callable[[str], str
     """Add a file's phrases to `into`. `refusal(text)` returns the reason to skip a text, or None to accept it."""
     report, has_fields = rows.report, bool(parts_given(rows))
     for number, text, weight, cells in rows.weighed("weight"):
+        text = without_entities(text) if "&" in text else text
         if not text[:1].isalnum() and not key(text):
             report.skip(number, "the text has no letter or digit")
             continue

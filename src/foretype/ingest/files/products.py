@@ -8,10 +8,12 @@ from typing import Any
 
 from foretype.common.links import MAX_URL_LENGTH, is_safe_link
 from foretype.ingest.files.cells import is_blank, to_list, to_text
+from foretype.ingest.files.platforms.translation import Hidden, hidden_by
 from foretype.ingest.files.rows import Rows
 from foretype.ingest.files.tables import Cell
+from foretype.ingest.files.tally import ProductTally
 from foretype.ingest.prices import currency_of, read_price
-from foretype.ingest.products import is_in_stock, is_visible, product_row, skus_of
+from foretype.ingest.products import is_hiding_status, is_in_stock, is_visible, product_row, skus_of
 from foretype.learn.catalogue.listings import joined
 from foretype.store.products import ProductRow
 
@@ -19,10 +21,11 @@ from foretype.store.products import ProductRow
 _Reader = Callable[[Cell, int, dict[str, Any]], None]
 
 
-def read_products(rows: Rows) -> Iterator[ProductRow]:
+def read_products(rows: Rows, tally: ProductTally) -> Iterator[ProductRow]:
     """Yield the product or variant in each usable row.
 
-    A row needs no title if it is a variant: if it has a parent, or has the same id as the row before it.
+    A row needs no title if it is a variant: if it has a parent, or has the same id as the row before it. Nor does one
+    that takes a product off sale.
     """
     columns, report, last_id = rows.columns, rows.report, None
     id_at, brand_at, category_at = columns.get("id"), columns.get("brand"), columns.get("category")
@@ -34,9 +37,11 @@ def read_products(rows: Rows) -> Iterator[ProductRow]:
                 if not is_blank(cells[at]):
                     read(cells[at], number, fields)
             if not title.strip():
-                if not (id and (id == last_id or "parent" in fields)):
+                if not (id and (id == last_id or "parent" in fields or "visible" in fields)):
                     raise ValueError("the text is blank")
                 title = ""
+            hidden_because = fields.pop("visible", None)
+            fields["visible"] = False if hidden_because else None
             brand = None if brand_at is None else to_text(cells[brand_at])
             row = product_row(
                 id, title, brand, None if category_at is None else _category(cells[category_at]), sold, **fields
@@ -45,8 +50,7 @@ def read_products(rows: Rows) -> Iterator[ProductRow]:
             report.skip(number, str(error))
             continue
         last_id, report.used = id, report.used + 1
-        report.hidden += row.visible is False
-        report.out_of_stock += row.in_stock is False and row.visible is not False
+        tally.note(row, hidden_because)
         yield row
 
 
@@ -76,7 +80,8 @@ class _Fields:
         """Return the reader for each role. The currency comes before the prices, which depend on it."""
         return {
             "in_stock": self._stock,
-            "visible": lambda cell, _, fields: fields.update(visible=is_visible(str(cell))),
+            "visible": partial(self._hide, "visible", lambda text: not is_visible(text)),
+            "status": partial(self._hide, "status", is_hiding_status),
             "parent": self._parent,
             "sku": lambda cell, _, fields: fields.update(skus=skus_of(to_list(cell))),
             "currency": self._currency,
@@ -87,6 +92,13 @@ class _Fields:
     def _stock(self, cell: Cell, number: int, fields: dict[str, Any]) -> None:
         count = stock.read(cell, number) if (stock := self._numbers["in_stock"]) else None
         fields["in_stock"] = is_in_stock(str(cell) if count is None else count)
+
+    def _hide(self, role: str, hides: Callable[[str], bool], cell: Cell, _: int, fields: dict[str, Any]) -> None:
+        """If a cell hides the product, set the field `visible` to the reason."""
+        if isinstance(cell, Hidden):
+            fields["visible"] = cell
+        elif hides(str(cell)):
+            fields["visible"] = hidden_by(self._report.columns[role], str(cell))
 
     def _parent(self, cell: Cell, number: int, fields: dict[str, Any]) -> None:
         if (parent := (to_text(cell) or "").strip()) not in ("", "0"):  # many shops write 0 for no parent

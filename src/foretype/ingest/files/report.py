@@ -13,14 +13,15 @@ REMOVED = "the phrase has been removed, and only `foretype edit` adds it again"
 class FileReport:
     """The outcome of reading one file: which columns were used, and how many rows were used or skipped."""
 
-    path: Path
+    path: Path | str  # a file that was downloaded is known by its address
     kind: Kind
     unit: str  # what messages call a row of this file: "line", "row" or "record"
     columns: dict[str, str]  # maps each role to the name of its column
     ignored: list[str]  # the names of the columns that have no role
+    format: str | None = None  # such as "a Shopify export", if the file is recognised as some product's
     used: int = 0
-    out_of_stock: int = 0  # how many of the used rows are products that are out of stock
-    hidden: int = 0  # how many of the used rows are products that are not visible
+    needs_site: bool = False  # whether the products have no links, but would have if --site were given
+    ends_short: bool = False  # whether the last row has fewer cells than the header
     without_figure: int = 0  # how many products had a `sold` cell that was not a number, and so was read as 0
     # This maps a role to the number of its cells that held a spreadsheet error, such as #N/A, and were read as empty.
     emptied: Counter[str] = field(default_factory=Counter)

@@ -1,17 +1,24 @@
 """Iterating over the usable rows of a table, and counting the skipped rows in the file's report."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from foretype.common.progress import Progress
+from foretype.ingest.files.body import body
 from foretype.ingest.files.cells import is_blank, is_error, to_text
-from foretype.ingest.files.columns import Layout, plain_name
+from foretype.ingest.files.columns import ROLES, Layout, plain_name
 from foretype.ingest.files.numbers import NumberColumn
+from foretype.ingest.files.options import ImportOptions
+from foretype.ingest.files.platforms import Header
+from foretype.ingest.files.platforms.translation import Getter, Translation
 from foretype.ingest.files.report import FileReport
-from foretype.ingest.files.tables import MAX_PADDING, Cell, SparseRow, Table
+from foretype.ingest.files.tables import Cell, SparseRow, Table
 
-# A row is skipped as a spreadsheet's total if its text is one of these, and its weight or count is the sum of those in
-# the usable rows above it. The rule applies only if there are at least two usable rows above it.
+# Reports of searches have these in place of a text that they don't know, or of the rest of their rows.
+_NOT_SEARCHES = frozenset(["(other)", "(not set)", "(not provided)", "(none)"])
+# A row is a spreadsheet's total if its text is one of these, and its figure is at least the sum of the other rows'.
 _TOTALS = {
     "total",
     "totals",
@@ -47,19 +54,42 @@ _DISPENSABLE = {
 class Rows:
     """A table whose columns have been given roles, together with the report on its rows."""
 
-    def __init__(self, table: Table, layout: Layout, decimal: str | None, progress: Progress) -> None:
-        self.table, self.columns = table, layout.columns
+    def __init__(self, table: Table, layout: Layout, options: ImportOptions, progress: Progress) -> None:
+        self.table, self._layout, self._decimal, self._progress = table, layout, options.decimal, progress
+        platform = layout.platform
         names = {role: table.header[at] for role, at in layout.columns.items()}
-        self.report = FileReport(table.path, layout.kind, table.unit, names, layout.ignored)
-        self._decimal, self._progress = decimal, progress
+        format = table.format or (platform.name if platform else None)
+        self.report = FileReport(table.path, layout.kind, table.unit, names, layout.ignored, format)
+        self._not_texts = (
+            _NOT_SEARCHES.union(platform.not_searches if platform else ()) if layout.kind != "products" else frozenset()
+        )
+        self.columns, self._getters = layout.columns, None
+        self._below: float | None = None  # the sum of the data rows, once a total at the top has needed it
+        if platform:
+            # A platform's rows are cut down to a cell for each role.
+            header = Header([plain_name(name) for name in table.header])
+            found = Translation(platform, header, table, layout.chosen, options)
+            getters = {role: _getter(at) for role, at in layout.columns.items()}
+            getters |= {role: each for role, each in found.getters.items() if role in ROLES[layout.kind]}
+            self.columns, self._getters = {role: at for at, role in enumerate(getters)}, list(getters.values())
+            self.report.ignored = [name for name in layout.ignored if table.header.index(name) not in found.used]
+            self.report.needs_site = found.needs_site and "url" not in getters
 
     def numbers(self, role: str) -> NumberColumn | None:
         """Return a parser for the numbers in the column that has this role, or None if there is no such column."""
         if role not in self.columns:
             return None
-        at = self.columns[role]
+        at = self.source(role if role in self._layout.columns else "price")
         whole = role not in ("weight", "price", "was") or plain_name(self.table.header[at]) == "count"
-        return NumberColumn(self.table, at, self._decimal, whole=whole)
+        return NumberColumn(self.table, at, self._decimal, whole=whole or self._is_report)
+
+    def source(self, role: str) -> int:
+        """Return the column of `table` that a role's cells come from, or 0 if they come from no one column."""
+        return self._layout.columns.get(role, 0)
+
+    @property
+    def _is_report(self) -> bool:
+        return self._layout.platform is not None and self._layout.platform.kind == "searches"
 
     def weighed(
         self, role: str, *, default: float = 1, needs_text: bool = True
@@ -87,11 +117,32 @@ class Rows:
                 report.skip(number, f"the {role} is not a number")
             elif not 0 <= weight < math.inf:
                 report.skip(number, f"the {role} is negative or not finite")
-            elif numbers and abs(weight - total) < 0.01 and text.strip(" :").lower() in _TOTALS and report.used > 1:
-                report.skip(number, "the row is the total of those above it")
+            elif text in self._not_texts:
+                report.skip(number, "the row stands for searches that the report doesn't list")
+            elif _is_total_word(text) and self._is_total(role, weight, total, cells):
+                report.skip(number, "the row is the total of the others")
             else:
                 total += weight
                 yield number, text, weight, cells
+
+    def _is_total(self, role: str, weight: float, above: float, cells: Sequence[Cell]) -> bool:
+        """Return whether a row whose text is a word such as "Total" is a total. `above` sums the rows above it."""
+        if self.report.kind == "products" and "id" in self.columns and is_blank(cells[self.columns["id"]]):
+            return True
+        if not (numbers := self.numbers(role)) or not weight:
+            return False
+        if self.report.used:
+            return self.report.used > 1 and weight > above - 0.01
+        if self._below is None:
+            at, text_at = self.source(role), self.source("text")
+            rows = body(self.table.rows(), self.table.header, self._layout, replace(self.report, skipped=Counter()))
+            figures = [
+                numbers.read(cells[at], number) or 0
+                for number, cells in rows
+                if not (_is_total_word(text := to_text(cells[text_at]) or "") or text in self._not_texts)
+            ]
+            self._below = sum(figures) if len(figures) > 1 else math.inf
+        return weight > self._below - 0.01
 
     def _without_errors(self) -> Iterator[tuple[int, Sequence[Cell]]]:
         """Yield the rows, and deal with spreadsheet errors such as #N/A.
@@ -100,7 +151,10 @@ class Rows:
         role causes the row to be skipped.
         """
         used = list(self.columns.values())
-        for number, cells in self._padded_rows():
+        rows = self._progress.track(self.table.rows(), f"Reading {self.table.path.name}")
+        for number, cells in body(rows, self.table.header, self._layout, self.report):
+            if self._getters:
+                cells = [each(cells, number) for each in self._getters]
             for at in used:
                 if is_error(cells[at]):
                     break
@@ -113,30 +167,12 @@ class Rows:
             else:
                 self.report.emptied.update(failed)
                 yield number, SparseRow({at: cells[at] for at in used if not is_error(cells[at])}, len(cells))
+        self.report.skipped.update(self.table.passed_over)
 
-    def _padded_rows(self) -> Iterator[tuple[int, Sequence[Cell]]]:
-        """Yield each row with exactly one cell for each column.
 
-        Blank rows are skipped silently. Rows that have too many cells, or that repeat the header, are skipped and
-        reported.
-        """
-        header, width = list(self.table.header), len(self.table.header)
-        for number, cells in self._progress.track(self.table.rows(), f"Reading {self.table.path.name}"):
-            if not cells:
-                continue
-            if len(cells) != width:
-                if not all(map(is_blank, cells[width:])):
-                    self.report.skip(
-                        number, "the row has more cells than the header: quote text that holds a separator"
-                    )
-                    continue
-                if width - len(cells) > MAX_PADDING:
-                    cells = SparseRow(dict(enumerate(cells)), width)
-                else:
-                    cells = [*cells[:width], *[None] * (width - len(cells))]
-            if is_blank(cells[0]) and all(map(is_blank, cells.filled.values() if type(cells) is SparseRow else cells)):
-                continue
-            if width > 1 and cells == header:
-                self.report.skip(number, "the row repeats the header")
-            else:
-                yield number, cells
+def _getter(at: int) -> Getter:
+    return lambda cells, _: cells[at]
+
+
+def _is_total_word(text: str) -> bool:
+    return len(text) < 20 and text.strip(" :").lower() in _TOTALS

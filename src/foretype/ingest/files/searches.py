@@ -238,7 +238,7 @@ class SearchLog:
     def _checked(self, rows: Rows) -> Iterator[Search]:
         """Yield each row whose time and text are usable, and report the other rows as skipped."""
         time_at, report = rows.columns.get("time"), rows.report
-        clock = TimeColumn(rows.table, time_at or 0, self._date_format)
+        clock = TimeColumn(rows.table, rows.source("time"), self._date_format)
         latest, seconds = time.time() + times.MAX_OFFSET_SECONDS, None
         for number, text, count, cells in rows.weighed("count"):
             if time_at is not None:

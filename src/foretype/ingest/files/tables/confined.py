@@ -4,24 +4,27 @@ A workbook or Parquet file of one kilobyte can describe billions of cells. The p
 those cells at the start, and abort the process if the allocation fails. Checking the sizes that a file declares would
 not catch every such case, so the child's real use of memory and time is monitored instead.
 
-The parent writes one pickled request to the child. The child answers with a series of pickled messages, each preceded
-by its length. A message is either a list of rows or the text of an `UnreadableError`.
+The child can't monitor itself with a thread, because arro3 holds the GIL while it decodes. So the parent watches the
+child's memory, and a kernel timer ends the child when its CPU time runs out.
+
+The parent writes one pickled request to the child. The child answers with the memory that it uses before parsing, and
+then a series of pickled messages, each preceded by its length. A message is either a list of rows or the text of an
+`UnreadableError`.
 """
 
 import os
 import pickle
-import resource
+import signal
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from foretype.common.chunks import in_chunks
-from foretype.errors import ForetypeError
 from foretype.ingest.files.tables.table import UnreadableError
 
 T = TypeVar("T")
@@ -48,9 +51,9 @@ ROWS = Allowance(100_000, 25)
 
 _ROWS_A_MESSAGE = 500
 _LENGTH_BYTES = 8
-_WATCH_SECONDS = 0.005  # the interval between checks of the child's memory and CPU time
-_TOO_COSTLY = 3  # the child's exit status when it exceeds its limit on memory or CPU time
-_MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024  # the unit of `ru_maxrss`, in bytes
+_WATCH_SECONDS = 0.005  # the interval between checks of the child's memory
+_TOO_COSTLY = signal.SIGPROF  # the signal that ends the child when it exceeds its limit on memory or CPU time
+_HAS_PROC = sys.platform == "linux"
 _CHILD = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
 
 
@@ -67,20 +70,22 @@ def confined(read: Callable[[Path], Iterator[T]], path: Path, library: str, advi
         try:
             pickle.dump((read, path, library), child.stdin)
             child.stdin.close()
-            while length := int.from_bytes(child.stdout.read(_LENGTH_BYTES)):
-                if (bytes_left := bytes_left - length) < 0:
-                    raise too_costly(path, advice)
-                if len(message := child.stdout.read(length)) < length:
-                    break
-                if isinstance(rows := pickle.loads(message), str):
-                    raise ForetypeError(rows)
-                if (rows_left := rows_left - len(rows)) < 0:
-                    raise too_costly(path, advice)
-                yield from rows
+            most_bytes = int.from_bytes(child.stdout.read(_LENGTH_BYTES)) + MEMORY_BYTES.of(path)
+            with _memory_limit(child.pid, most_bytes):
+                while length := int.from_bytes(child.stdout.read(_LENGTH_BYTES)):
+                    if (bytes_left := bytes_left - length) < 0:
+                        raise too_costly(path, advice)
+                    if len(message := child.stdout.read(length)) < length:
+                        break
+                    if isinstance(rows := pickle.loads(message), str):
+                        raise UnreadableError(*rows.split(": ", 1))
+                    if (rows_left := rows_left - len(rows)) < 0:
+                        raise too_costly(path, advice)
+                    yield from rows
             status = child.wait()
         finally:
             child.kill()
-    if status == _TOO_COSTLY:
+    if status == -_TOO_COSTLY:
         raise too_costly(path, advice)
     if status:
         raise UnreadableError(path, f"{library} crashed on it, so it is damaged or needs too much memory. {advice}")
@@ -94,8 +99,11 @@ def serve() -> None:
     """Run the child process: read the request from standard input, and write the rows to standard output."""
     read, path, library = pickle.load(sys.stdin.buffer)
     import_module(library)
-    limits = _peak_bytes() + MEMORY_BYTES.of(path), time.process_time() + CPU_SECONDS.of(path)
-    threading.Thread(target=_watch, args=limits, daemon=True).start()
+    sys.stdout.buffer.write(_resident_bytes(os.getpid()).to_bytes(_LENGTH_BYTES))
+    sys.stdout.buffer.flush()
+    signal.signal(_TOO_COSTLY, signal.SIG_DFL)  # a signal that the parent ignores or blocks would stay so in the child
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [_TOO_COSTLY])
+    signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS.of(path))
     try:
         for rows in in_chunks(read(path), _ROWS_A_MESSAGE):
             _send(rows)
@@ -109,16 +117,34 @@ def _send(answer: object) -> None:
     sys.stdout.buffer.flush()
 
 
-def _watch(most_bytes: float, most_seconds: float) -> None:
-    """End the process as soon as it exceeds its limit on memory or CPU time.
+@contextmanager
+def _memory_limit(pid: int, most_bytes: float) -> Iterator[None]:
+    """End a child process if its memory exceeds `most_bytes` during the block. Don't reap the child inside the block.
 
-    This function runs in a thread, which works because Polars and calamine both release the GIL while they decode.
     `setrlimit` is not used, because it can't limit memory on macOS.
     """
-    while _peak_bytes() < most_bytes and time.process_time() < most_seconds:
-        time.sleep(_WATCH_SECONDS)
-    os._exit(_TOO_COSTLY)
+    done = threading.Event()
+
+    def watch() -> None:
+        while not done.wait(_WATCH_SECONDS):
+            if _resident_bytes(pid) > most_bytes:
+                os.kill(pid, _TOO_COSTLY)
+                return
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()
 
 
-def _peak_bytes() -> int:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _MAXRSS_BYTES
+def _resident_bytes(pid: int) -> int:
+    """Return the memory that a process is using, or 0 if it has ended."""
+    if not _HAS_PROC:
+        return int(subprocess.run(["ps", "-o", "rss=", "-p", str(pid)], capture_output=True).stdout.strip() or 0) * 1024
+    try:
+        return int(Path(f"/proc/{pid}/statm").read_bytes().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+    except (FileNotFoundError, ProcessLookupError):
+        return 0

@@ -1,4 +1,4 @@
-"""Parsing CSV with any of the usual separators, TSV, and files that have one phrase on each line."""
+"""Parsing CSV with any of the usual separators, and TSV."""
 
 import csv
 import re
@@ -15,11 +15,13 @@ from foretype.ingest.files.tables.table import (
     Table,
     UnreadableError,
     find_header,
-    widest,
+    likely_header,
+    numbered,
 )
 from foretype.ingest.files.tables.text import MAX_LINE_LENGTH, lines
 
 SEPARATORS = ",\t;|"
+_SAMPLED_LINES = 30
 MAX_COLUMNS = 16_384  # the same limit as Excel's
 # A quoted TSV cell can continue for at most this many more lines. If it has not closed by then, its opening quote is
 # taken as an ordinary character.
@@ -43,58 +45,49 @@ class _Record(NamedTuple):
 def open_delimited(path: Path, options: ReadOptions) -> Table:
     """Open a CSV or TSV file.
 
-    If no header is recognised, the returned table has no rows. Its header is then a guess, made by `widest`, which the
-    caller quotes in its error message.
+    If no header is recognised, the returned table has no rows. Its header is then a guess, made by `likely_header`,
+    which the caller quotes in its error message.
     """
-    top = _top(path, options)
-    if table := _with_header(path, top, options):
+    top = top_lines(path, options)
+    if options.is_numbered:
+        return _without_header(path, top, options)
+    if table := with_header(path, top, options):
         return table
-    candidates = (_record(path, top, at, separator).cells for at in range(len(top)) for separator in SEPARATORS)
-    return Table(path, widest(islice(candidates, HEADER_SEARCH_ROWS * len(SEPARATORS))), lambda: iter(()), "line")
-
-
-def open_text(path: Path, options: ReadOptions) -> Table:
-    """Open a file whose extension doesn't give its format: as a table if it has a header, or else as plain lines.
-
-    Raises `UnreadableError` if the lines seem to have columns but there is no header.
-    """
-    top = _top(path, options)
-    table = _with_header(path, top, options)
-    filled = [line for line in top[:HEADER_SEARCH_ROWS] if line.strip()]
-    if table and len(table.header) > 1:
-        return table
-    if table and options.known_columns([filled[0].strip()]):
-        return Table(path, table.header, lambda: islice(_lines(path, options), top.index(filled[0]) + 1, None), "line")
-    if filled and any(
-        all(re.search(pattern, line) for line in filled[-10:]) for pattern in (r"\S\t+\S", r"[,;]\d+\s*$")
-    ):
+    candidates = (
+        _record(path, top, at, each).cells for at in range(min(len(top), _SAMPLED_LINES)) for each in SEPARATORS
+    )
+    if options.known_columns(header := likely_header(candidates)):
         raise UnreadableError(
             path,
-            "its lines have columns, but no header names them. Add a first line such as text,weight; or name the "
-            "text column with --column text=NAME; or give --format lines to take each whole line as a phrase.",
+            "its first row seems to be data, so it has no header. Add one, or number the columns and say what the rows "
+            "are, as in --column text=1 --column weight=2 --kind phrases.",
         )
-    return open_lines(path, options)
+    return Table(path, header, lambda: iter(()), "line")
 
 
-def open_lines(path: Path, options: ReadOptions) -> Table:
-    return Table(path, ["text"], lambda: _lines(path, options), "line")
-
-
-def _lines(path: Path, options: ReadOptions) -> Iterator[Row]:
-    return ((number, [line]) for number, line in enumerate(lines(path, options.encoding), 1))
-
-
-def _top(path: Path, options: ReadOptions) -> list[str]:
+def top_lines(path: Path, options: ReadOptions) -> list[str]:
     """Return the file's first lines: enough to find the header, even if its quoted cells span several lines."""
     return list(islice(lines(path, options.encoding), HEADER_SEARCH_ROWS + _MAX_LINES_IN_CELL))
 
 
-def _with_header(path: Path, top: list[str], options: ReadOptions) -> Table | None:
+def _without_header(path: Path, top: list[str], options: ReadOptions) -> Table:
+    """Open a file whose columns are known by number. Its separator is the one that most lines have, tabs first."""
+    sample = [line for line in top[:_SAMPLED_LINES] if line.strip()]
+    separator = max("\t;|,", key=lambda each: sum(each in line for line in sample))
+    width = max((len(_record(path, top, at, separator).cells) for at in range(len(top))), default=0)
+    records = _tab_separated if separator == "\t" else _quoted
+    return Table(path, numbered(width), lambda: _unguarded(records(path, options, 0, separator)), "line")
+
+
+def with_header(path: Path, top: list[str], options: ReadOptions) -> Table | None:
     """Find the header and the separator in the file's first lines. Return the table, or None if there is no header."""
     found: list[_Record] = []
     while (start := found[-1].end if found else 0) < min(len(top), HEADER_SEARCH_ROWS):
         candidates = (_record(path, top, start, separator) for separator in SEPARATORS)
-        found.append(max(candidates, key=lambda record: options.known_columns(record.cells)))
+        found.append(max(candidates, key=lambda record: (options.known_columns(record.cells), len(record.cells) > 1)))
+        # Only a report, which starts with comments, has so much above its header.
+        if len(found) == _SAMPLED_LINES and not top[0].lstrip('"').startswith("#"):
+            break
     at = find_header([record.cells for record in found], options)
     if at is None:
         return None
@@ -109,7 +102,7 @@ def _with_header(path: Path, top: list[str], options: ReadOptions) -> Table | No
 
 def _record(path: Path, top: list[str], start: int, separator: str) -> _Record:
     """Parse the row that starts at `top[start]`. If its quotes are malformed, parse that one line leniently."""
-    for text_lines, strict in ((top[start:], True), (top[start : start + 1], False)):
+    for text_lines, strict in ((top[start : start + _MAX_LINES_IN_CELL], True), (top[start : start + 1], False)):
         parser = csv.reader(text_lines, delimiter=separator, strict=strict, skipinitialspace=True)
         try:
             cells = next(parser, [])
@@ -159,15 +152,15 @@ def _tab_separated(path: Path, options: ReadOptions, skip: int, separator: str) 
     Spreadsheets quote cells in TSV, but most other programs don't. So a cell is taken as quoted only if it both starts
     and ends with a quote, and any quotes inside it are doubled.
     """
-    numbered = islice(enumerate(lines(path, options.encoding), 1), skip, None)
+    body = islice(enumerate(lines(path, options.encoding), 1), skip, None)
     ahead: deque[tuple[int, str]] = deque()
-    while entry := (ahead.popleft() if ahead else next(numbered, None)):
+    while entry := (ahead.popleft() if ahead else next(body, None)):
         number, line = entry
         if '"' not in line:
             yield number, line.rstrip("\r\n").split(separator)
             continue
         while (last := line.rpartition("\t")[2]).startswith('"') and '"' not in last[1:].replace('""', ""):
-            ahead.extend(islice(numbered, _MAX_LINES_IN_CELL - len(ahead)))
+            ahead.extend(islice(body, _MAX_LINES_IN_CELL - len(ahead)))
             rest = re.match(r'(?:[^"\t]|"")*"(?=[\t\r\n]|\Z)', "".join(text for _, text in ahead))
             if rest is None:
                 break

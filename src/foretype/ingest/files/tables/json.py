@@ -4,13 +4,23 @@ A JSON document is read into memory all at once, while JSON Lines is read a line
 """
 
 import json
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from decimal import Decimal, InvalidOperation
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from foretype.ingest.files.tables.table import MAX_PADDING, ReadOptions, Row, SparseRow, Table, UnreadableError
+from foretype.ingest.files.tables.engines import Records, unwrapped
+from foretype.ingest.files.tables.table import (
+    MAX_PADDING,
+    ReadOptions,
+    Row,
+    SparseRow,
+    Table,
+    UnreadableError,
+    numbered,
+)
 from foretype.ingest.files.tables.text import chunks, lines
 
 _DECODER = json.JSONDecoder(parse_float=Decimal)  # `Decimal` keeps a phrase such as 1.50 from becoming 1.5
@@ -22,28 +32,30 @@ _MAX_DOCUMENT_RATIO = 30
 
 
 def open_json(path: Path, options: ReadOptions) -> Table:
-    records: Callable[[], Iterator[tuple[int, Any]]]
+    records: Records
     if _has_several_documents(path, options):
         records, unit = lambda: _each_line(path, options), "line"
     else:
         found = _records(_parse(_document(path, options), path, 0), path, options)
         records, unit = lambda: enumerate(found, 1), "record"
 
+    records, format, kind, deleted = unwrapped(records, options)
+
     names: dict[str, Any] = {}
     for _, record in records():
-        names |= _fields(record)
+        names |= _fields(record, options)
     header = list(names)
     columns = {name: at for at, name in enumerate(header)}
 
     def rows() -> Iterator[Row]:
         for number, record in records():
-            fields = _fields(record)
+            fields = _fields(record, options)
             if len(header) - len(fields) > MAX_PADDING:
                 yield number, SparseRow({columns[name]: cell for name, cell in fields.items()}, len(header))
             else:
                 yield number, [fields.get(name) for name in header]
 
-    return Table(path, header, rows, unit)
+    return Table(path, header, rows, unit, format, kind, +Counter({"a later line deletes the document": deleted}))
 
 
 def _document(path: Path, options: ReadOptions) -> str:
@@ -102,6 +114,8 @@ def _records(document: Any, path: Path, options: ReadOptions) -> list[Any]:
         return document
     if not isinstance(document, dict):
         return [document]
+    if isinstance(hits := document.get("hits"), dict) and isinstance(hits.get("hits"), list):  # from Elasticsearch
+        return list(hits["hits"])
     lists = [name for name, value in document.items() if isinstance(value, list) and value]
     tables = [name for name in lists if any(isinstance(item, dict) for item in islice(document[name], 10))]
     if len(tables) == 1:
@@ -115,9 +129,11 @@ def _records(document: Any, path: Path, options: ReadOptions) -> list[Any]:
     raise UnreadableError(path, 'it holds no single list of records. Save a list such as [{"text": "lamp"}, ...].')
 
 
-def _fields(record: Any) -> dict[str, Any]:
+def _fields(record: Any, options: ReadOptions) -> dict[str, Any]:
     if isinstance(record, dict):
         return record
+    if isinstance(record, list) and options.is_numbered:
+        return dict(zip(numbered(len(record)), record, strict=True))
     if isinstance(record, list) and len(record) == 2:
         return {"text": record[0], "weight": record[1]}
     return {} if record is None else {"text": record}

@@ -1,16 +1,22 @@
 """The table that every file parser returns, and the options and helpers that the parsers share."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, overload
 
 from foretype.errors import ForetypeError
+from foretype.store.imports import Kind
 
-HEADER_SEARCH_ROWS = 30  # the header must be within this many rows of the top; a title or notes can come first
+# The header must be within this many rows of the top. A title, notes or a report's table of days can come first.
+HEADER_SEARCH_ROWS = 400
 # A row that is shorter than the header is padded with up to this many empty cells. A row that would need more padding
 # becomes a `SparseRow` instead, to save memory.
 MAX_PADDING = 100
+
+is_figure = re.compile(r"[-+]?\d[\d.,]*").fullmatch
 
 Cell = Any  # a string, or any other value that the format has, such as a number, a date, a list or None
 Row = tuple[int, Sequence[Cell]]  # the row's number in the file, and its cells
@@ -51,6 +57,10 @@ class ReadOptions:
     format: str | None = None
     encoding: str = "utf-8"
     sheet: str | None = None
+    kind: Kind | None = None  # what the owner says that the rows are
+    is_mapped: bool = False  # whether the owner has said which column has the text
+    is_numbered: bool = False  # whether that was by number. The columns are then named "1", "2" and so on.
+    parameter: str | None = None  # the query parameter that has the search, in an access log
 
 
 @dataclass(frozen=True)
@@ -61,6 +71,11 @@ class Table:
     header: Sequence[str]
     rows: Callable[[], Iterator[Row]]  # each call starts again from the first row
     unit: str  # what messages call a row of this file: "line", "row" or "record"
+    # A parser that recognises a particular product's format sets the next two fields.
+    format: str | None = None  # what to call the format, such as "an access log"
+    kind: Kind | None = None
+    # The reasons for which the parser left rows out, with their numbers, in the last whole pass over `rows`.
+    passed_over: Counter[str] = field(default_factory=Counter)
 
     def place(self, number: int, column: int) -> str:
         """Return the location of a cell, for an error message."""
@@ -68,18 +83,39 @@ class Table:
 
 
 def find_header(top: Sequence[Sequence[str]], options: ReadOptions) -> int | None:
-    """Return the index of the header among a file's first rows, or None if no row names a text column.
+    """Return the index of the header among a file's first rows, or None if there is none.
 
-    The header is normally the first row that names a text column. If that row has only one filled cell, it may be a
-    title, so a later row with several recognised names is preferred.
+    The header is normally the first row that names a text column, unless it is a data row that happens to have a word
+    such as "search". If that row has only one filled cell, it may be a title, so a later row with several recognised
+    names is preferred.
     """
-    scores = [options.known_columns(row) for row in top]
+    scores = [0 if _is_data(top, at, options) else options.known_columns(row) for at, row in enumerate(top)]
     first = next((at for at, score in enumerate(scores) if score), None)
-    if first is not None and sum(map(bool, top[first])) == 1:
+    if first is not None and _filled(top[first]) == 1:
         return next((at for at, score in enumerate(scores) if score > 1), first)
     return first
 
 
-def widest(top: Iterable[Sequence[str]]) -> Sequence[str]:
-    """Return the row with the most filled cells, which is the best guess at the header when none is recognised."""
-    return max(top, key=lambda row: sum(map(bool, row)), default=[])
+def likely_header(top: Iterable[Sequence[str]]) -> Sequence[str]:
+    """Return the first of the widest rows, which is the best guess at the header when none is recognised."""
+    return max(
+        top, key=lambda row: len(row) - next((at for at, cell in enumerate(row[::-1]) if cell), len(row)), default=[]
+    )
+
+
+def numbered(width: int) -> list[str]:
+    return [str(number) for number in range(1, width + 1)]
+
+
+def _is_data(top: Sequence[Sequence[str]], at: int, options: ReadOptions) -> bool:
+    """Return whether a row is data: it has a figure, or it is as wide as the rows directly above it."""
+    row, above = top[at], top[max(0, at - 2) : at]
+    has_figure = any(map(is_figure, row))
+    if options.known_columns(row) > 1:
+        return has_figure and bool(above) and _filled(above[-1]) > 1
+    is_in_table = bool(above) and all(_filled(each) >= _filled(row) for each in above)
+    return (has_figure and not options.is_mapped) or (is_in_table and (_filled(row) > 1 or len(above) > 1))
+
+
+def _filled(row: Sequence[str]) -> int:
+    return sum(map(bool, row))

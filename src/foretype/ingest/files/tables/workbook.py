@@ -21,7 +21,8 @@ from foretype.ingest.files.tables.table import (
     Table,
     UnreadableError,
     find_header,
-    widest,
+    likely_header,
+    numbered,
 )
 
 _ADVICE = "A stray cell far below or beside the table can cause this. Copy the table to a new workbook, or to CSV."
@@ -30,17 +31,21 @@ _ADVICE = "A stray cell far below or beside the table can cause this. Copy the t
 def open_workbook(path: Path, options: ReadOptions) -> Table:
     sheets: defaultdict[str, list[Row]] = defaultdict(list)
     for name, row in confined(partial(_filled_rows, sheet=options.sheet), path, "python_calamine", _ADVICE):
+        if sheets[name] and sheets[name][-1][0] < row[0] - 1:
+            sheets[name].append((row[0] - 1, []))  # a gap may part two tables
         sheets[name].append(row)
 
     tables, tops = {}, []
     for name, rows in sheets.items():
         top = [[str(cell).strip() for cell in cells] for _, cells in rows[:HEADER_SEARCH_ROWS]]
         tops += top
-        if (at := find_header(top, options)) is not None:
+        if options.is_numbered:
+            tables[name] = Table(path, numbered(max(map(len, top))), partial(iter, rows), "row")
+        elif (at := find_header(top, options)) is not None:
             tables[name] = Table(path, top[at], partial(islice, rows, at + 1, None), "row")
     if len(tables) > 1:
         raise UnreadableError(path, f"several sheets hold a table. Choose one with --sheet: {', '.join(tables)}.")
-    return next(iter(tables.values()), None) or Table(path, widest(tops), lambda: iter(()), "row")
+    return next(iter(tables.values()), None) or Table(path, likely_header(tops), lambda: iter(()), "row")
 
 
 def _filled_rows(path: Path, sheet: str | None) -> Iterator[tuple[str, Row]]:
