@@ -88,6 +88,7 @@ FAULTS = {
     "reply was cut short": cut_short,
     "cut short, or is not well-formed": merchant_feed(*LAMPS, "lamp e")[:-40],
     "middle of a row": "id,title,price\n1,lamp x,1\n2,lamp y,2\n3,lamp z,3\n4,lam",
+    "phrases, where it had products": "Back soon\nWe are updating the shop\nThank you\n",
     "web page": "<!DOCTYPE html><html><body>Sign in</body></html>",
     "only 1 products, where it had 4": merchant_feed("lamp z"),
     "no items": merchant_feed(),
@@ -110,6 +111,19 @@ def test_a_bad_run_leaves_the_last_good_contents_and_says_why(foretype, shop, mo
     shop.url("/feed", merchant_feed(*LAMPS))
     foretype("feeds", "run")
     assert not foretype.status()["advice"]
+
+
+def test_a_feed_that_is_cut_in_its_last_cell_keeps_its_price(foretype, shop):
+    shop.has_etags = False
+    foretype("feeds", "add", shop.url("/feed", "id,title,price\n1,lamp a,120\n"))
+    assert "has not changed" in foretype("feeds", "run")
+    shop.url("/feed", "id,title,price\n1,lamp a,12")
+    assert "middle of a row" in foretype.fails("feeds", "run")
+    assert foretype.products("lamp")[0]["price"] == "120"
+    foretype("feeds", "run", "--force")
+    shop.url("/feed", "id,title,price\n1,lamp a,13")
+    foretype("feeds", "run")
+    assert foretype.products("lamp")[0]["price"] == "13"
 
 
 def test_a_loss_can_be_accepted(foretype, shop):

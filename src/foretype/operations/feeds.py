@@ -29,6 +29,7 @@ from foretype.store.workspace import Workspace
 RETRY_SECONDS = 900  # a run that fails, or is killed, is tried again after this long, unless one is due sooner anyway
 _UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 _MAX_URL_LENGTH = 4000
+_CLOSED = "+"  # this follows the digest of a file whose last line was complete
 
 
 @dataclass(frozen=True)
@@ -131,8 +132,9 @@ def _run(workspace: Workspace, feed: Feed, *, force: bool, anew: bool) -> Import
     with fetched(feed.url, workspace.settings, None if anew else Version(feed.etag, feed.modified)) as download:
         if download:
             digest = _digest(download.path)
-            outcome |= download.version._asdict() | {"digest": digest}
-            if anew or digest != feed.digest:
+            outcome |= download.version._asdict()
+            if anew or digest != (feed.digest or "").removesuffix(_CLOSED):
+                outcome["digest"] = digest
                 imported = _import(workspace, feed, download, outcome, force)
     with workspace.store.writing() as connection:
         feeds.change(connection, feed.id, checked=time.time(), due=time.time() + feed.every, **outcome)
@@ -147,14 +149,18 @@ def _import(workspace: Workspace, feed: Feed, download: Download, outcome: dict[
         if not feeds.change(connection, feed.id, url=feed.url):
             raise ForetypeError("The feed was removed while it was being imported.")
         advice = f"If that is expected, run `foretype feeds run {feed.id} --force`."
+        kinds = [each.kinds for each in imports.history(connection, workspace.collection) if each.feed == feed.id]
+        if kinds and report.kind not in kinds and not (force or options.kind):
+            raise ForetypeError(f"{address}: it has {report.kind}, where it had {kinds[0]}. {advice}")
         if 2 * size < feed.size and not force:
             what = "products" if report.kind == "products" else "rows"
             raise ForetypeError(f"{address}: it has only {size:,} {what}, where it had {feed.size:,}. {advice}")
-        if report.ends_short and feed.digest and not force and not _ends_with_line_break(download.path):
+        if feed.digest and not force and _is_cut(download.path, report, was_closed=feed.digest.endswith(_CLOSED)):
             raise ForetypeError(
                 f"{address}: it seems to be cut short, because it stops in the middle of a row. {advice}"
             )
         outcome.update(size=size, changed=time.time())
+        outcome["digest"] = f"{outcome['digest']}{_CLOSED * _is_closed(download.path)}"
 
     options = msgspec.json.decode(feed.options, type=ImportOptions)
     imported = importing.import_files(workspace, [download.path], options, Feeding(feed.id, accept))
@@ -169,9 +175,20 @@ def _digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _ends_with_line_break(path: Path) -> bool:
+def _is_cut(path: Path, report: FileReport, *, was_closed: bool) -> bool:
+    """Return whether a file stops in mid-line, and either lacks cells there or used to end with a complete line."""
+    if report.ends_short:
+        return _last_byte(path) not in (b"\n", b"\r")
+    return was_closed and report.unit == "line" and not _is_closed(path)
+
+
+def _is_closed(path: Path) -> bool:
+    return _last_byte(path) in (b"\n", b"\r", b">", b"]", b"}")  # XML and JSON need no line break
+
+
+def _last_byte(path: Path) -> bytes:
     with open_bytes(path) as file:
         last = b""
         while block := file.read(1 << 20):
             last = block
-    return last.rstrip(b"\0").endswith((b"\n", b"\r"))
+    return last.rstrip(b"\0 \t")[-1:]

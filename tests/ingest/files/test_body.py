@@ -32,3 +32,9 @@ def test_a_phrase_with_an_entity_survives_an_export(foretype):
         foretype("export", name)
         foretype("import", name, "--replace")
         assert foretype.texts("") == ["AT&T &amp; R&reg"]
+
+
+def test_a_report_s_total_and_its_second_table_of_any_metric_are_left_out(foretype):
+    said = foretype.load("Search term,Event count\n,90,Grand total\nlamp,90\n\nDay Index,Bounces\n1/1/23,400\n")
+    assert foretype.scores() == {"lamp": 90}
+    assert "total of the others" in said and "second table" in said

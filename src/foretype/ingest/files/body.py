@@ -63,6 +63,9 @@ def _held(rows: Iterable[Row], width: int, report: FileReport) -> Iterator[Row]:
 
 
 def _padded(number: int, cells: Sequence[Cell], width: int, report: FileReport) -> Sequence[Cell] | None:
+    if str(cells[-1]).lower() == "grand total" and len(cells) == width + 1:  # as Google Analytics 4 marks that row
+        report.skip(number, "the row is the total of the others")
+        return None
     if not all(map(is_blank, cells[width:])):
         report.skip(number, "the row has more cells than the header: quote text that holds a separator")
         return None
@@ -77,6 +80,8 @@ def _is_header(cells: Sequence[Cell], layout: Layout) -> bool:
     if not all(isinstance(cell, str) and not cell.strip()[0].isdecimal() for cell in texts):
         return False
     figures = [at for role, at in layout.columns.items() if role in _FIGURES and at < len(cells) and cells[at]]
+    if figures and layout.platform and layout.platform.kind == "searches":
+        return True  # a report has only numbers there, and its next table may be of any metric, in any language
     if any(_HEADER_WORDS.intersection(plain_name(cells[at]).split()) for at in figures):
         return True
     return len(texts) > 1 and all(_HEADER_WORDS.issuperset(plain_name(cell).split()) for cell in texts[:2])

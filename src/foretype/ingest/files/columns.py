@@ -208,6 +208,13 @@ class ColumnNames:
                 "is "
                 "no header, give its number, as in --column text=1, or give --format lines if each line is a phrase.",
             )
+        found = None if platform or guessing or self.is_mapped else (header := Header(plain)).platform()
+        if found and header.first(list(found.visible)) is not None:
+            raise UnreadableError(
+                table.path,
+                f"it is {found.name}, and reading it as {kind} would suggest its hidden products too. Import it "
+                "without --kind.",
+            )
         is_clear = bool(self._kind or table.kind or platform or self._guess(plain[columns["text"]], plain))
         if not (is_clear or guessing):
             raise UnreadableError(

@@ -177,3 +177,9 @@ def test_any_cell_gives_a_category_path():
         cell = "".join(rng.choices(["a", "é ", "/", ",", "\\", ">", "|", " ", "\0", "]"], k=rng.choice([3, 30, 3000])))
         path = category_path(cell, form)
         assert path == path.strip() and len(path) <= 3 * len(cell)
+
+
+@pytest.mark.parametrize("kind", ["phrases", "searches"])
+@pytest.mark.parametrize("name", ["Shopify", "WooCommerce", "Magento"])
+def test_an_export_that_has_drafts_is_not_read_as_another_kind(foretype, name, kind):
+    assert "without --kind" in foretype.refuse(EXPORTS[name][0], "--kind", kind)

@@ -33,3 +33,14 @@ def test_algolia_s_suggestions_keep_their_nested_facets(foretype):
     record = {"query": "jackets", "popularity": 0, "nb_words": 1, "objectID": "jackets", "shop": {"facets": facets}}
     foretype.load(json.dumps([record, record | {"query": "jars", "shop": {}}]), name="suggestions.json")
     assert foretype.texts("ja", "--category", "Women > Coats") == ["jackets"]
+
+
+def test_a_document_that_is_indexed_again_is_replaced(foretype):
+    content = lines(
+        *({"index": {"_id": 1}}, {"name": "Old lamp", "price": 5, "status": "draft", "stock": 1}),
+        *({"index": {"_id": 2}}, {"name": "Gone lamp", "price": 5, "stock": 1}),
+        *({"index": {"_id": 1}}, {"name": "New lamp", "price": 7, "stock": 1}),
+        *({"index": {"_id": 2}}, {"name": "Gone lamp", "price": 5, "stock": 0}),
+    )
+    foretype.load(content, name="bulk.json")
+    assert [(each["title"], each["price"]) for each in foretype.products("lamp")] == [("New lamp", "7")]

@@ -4,10 +4,13 @@ Elasticsearch and OpenSearch wrap each document, in a bulk file or in a dump. A 
 have a completion field. Algolia's Query Suggestions have their categories deep inside each record.
 """
 
+from array import array
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from itertools import chain, islice
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from foretype.index.phrases import MAX_CATEGORIES
 from foretype.ingest.files.tables.table import ReadOptions
@@ -55,8 +58,8 @@ def unwrapped(records: Records, options: ReadOptions) -> Export:
     return Export(lambda: iter(phrases), name, "phrases", found.deleted)
 
 
-def _action(record: Any) -> tuple[str, Any] | None:
-    """Return the name of a bulk file's action and the id of its document, or None if the record is no action."""
+def _action(record: Any) -> tuple[str, str, str | None] | None:
+    """Return the name of a bulk file's action, and its document's index and id, or None if the record is no action."""
     if not isinstance(record, dict) or len(record) != 1:
         return None
     [(name, about)] = record.items()
@@ -65,32 +68,39 @@ def _action(record: Any) -> tuple[str, Any] | None:
         and isinstance(about, dict)
         and all(each[:1] == "_" or each in _ACTION_FIELDS for each in about)
     ):
-        return name, None if about.get("_id") is None else str(about["_id"])
+        return name, str(about.get("_index")), None if about.get("_id") is None else str(about["_id"])
     return None
 
 
-def _operations(records: Records) -> Iterator[tuple[int, str, str | None, Any]]:
-    """Yield the line, the name, the id and the document of each of a bulk file's operations."""
+def _operations(records: Records) -> Iterator[tuple[int, str, str, str | None, Any]]:
+    """Yield the line, the name, the index, the id and the document of each of a bulk file's operations."""
     lines = records()
     for number, record in lines:
-        name, id = _action(record) or ("", None)
+        name, index, id = _action(record) or ("", "", None)
         number, document = next(lines, (number, None)) if name not in ("", "delete") else (number, record)
-        yield number, name, id, document
+        yield number, name, index, id, document
 
 
 def _of_bulk(records: Records) -> Export:
     """Return the documents that a bulk file leaves in an index, once its updates and deletions are applied."""
     patches: dict[str | None, list[tuple[int, dict[str, Any]]]] = {}
     deletions: dict[str | None, int] = {}  # the line of each id's last deletion
-    for number, name, id, document in _operations(records):
+    written = array("q")  # a hash of each document's index and id, which takes less memory than they would
+    for number, name, index, id, document in _operations(records):
+        if name != "delete" and id is not None:
+            written.append(hash((index, id)))
         if name == "delete" and id is not None:
             deletions[id] = number
         elif name == "update" and isinstance(document, dict) and isinstance(document.get("doc"), dict):
             patches.setdefault(id, []).append((number, document["doc"]))
+    replacements = _replacements(records, written)
 
     def added() -> Iterator[tuple[int, str | None, dict[str, Any]]]:
         indexed = set[str | None]()
-        for number, name, id, document in _operations(records):
+        for number, name, index, id, document in _operations(records):
+            if number < replacements.get((index, id), 0):
+                indexed.add(id)
+                continue
             if name == "update" and id not in indexed and isinstance(document, dict) and document.get("doc_as_upsert"):
                 name, document = "index", document.get("doc")
             if name in ("update", "delete") or not isinstance(document, dict):
@@ -105,6 +115,17 @@ def _of_bulk(records: Records) -> Export:
         "an Elasticsearch bulk file",
         deleted=sum(number < deletions.get(id, 0) for number, id, _ in added()) if deletions else 0,
     )
+
+
+def _replacements(records: Records, written: "array[int]") -> dict[tuple[str, str | None], int]:
+    """Return the line on which each document that is written more than once is last indexed whole."""
+    hashes = np.sort(written)
+    repeated = set(hashes[1:][hashes[1:] == hashes[:-1]].tolist())
+    return {
+        (index, id): number
+        for number, name, index, id, _ in (_operations(records) if repeated else ())
+        if name == "index" and hash((index, id)) in repeated
+    }
 
 
 def _of_hit(hit: Any) -> Any:
