@@ -29,6 +29,6 @@ def test_a_cluster_fetches_a_feed_once(foretype, shop, cluster, postgres, tmp_pa
     shop.url("/feed", merchant_feed("oak table"))
     with open_store(Path("foretype-data"), os.environ["FORETYPE_STORE"]) as store, store.writing() as connection:
         feeds.change(connection, 1, due=0)
-    eventually(lambda: foretype.texts("oak") == ["oak table"])
+    eventually(lambda: foretype.texts("oak t") == ["oak table"])
     time.sleep(2)
     assert len(shop.requests) == 2

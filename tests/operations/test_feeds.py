@@ -166,3 +166,8 @@ def test_only_an_admin_manages_feeds_and_a_failure_is_a_metric(admin, foretype, 
     shown = admin.get("/feeds").text + admin.get("http://testserver/metrics").text + admin.get("/audit").text
     assert 'foretype_feed_failing{collection="default",feed="1"} 1' in shown and "hunter2" not in shown
     assert admin.delete("/feeds/1").status_code == 204 and lamps(foretype) == []
+
+
+def test_a_mistyped_address_does_not_show_its_password(foretype):
+    said = foretype.fails("import", "htp://ann:hunter2@127.0.0.1/feed")
+    assert "http://" in said and "hunter2" not in said

@@ -86,9 +86,9 @@ class _Staging:
 
 def import_from(workspace: Workspace, places: Sequence[str], options: ImportOptions) -> Imported:
     """Import files as `import_files` does. Each is given by its path, or by an http or https address."""
-    with ExitStack() as stack:
+    with ExitStack() as stack:  # an address with a mistyped scheme must not be quoted as a path, with its password
         downloads = [
-            stack.enter_context(fetched(each, workspace.settings)) if is_address(each) else None for each in places
+            stack.enter_context(fetched(each, workspace.settings)) if "://" in each else None for each in places
         ]
         paths = [each.path if each else Path(place) for each, place in zip(downloads, places, strict=True)]
         imported = import_files(workspace, paths, options)
