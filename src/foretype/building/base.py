@@ -60,8 +60,8 @@ def build(workspace: Workspace, order: Order) -> Built:
 def _build(workspace: Workspace, order: Order) -> Built:
     settings, repository, collection = workspace.settings, workspace.repository, workspace.collection
     drain(workspace.store, Spool(settings.data))
-    with catalogue.deriving(workspace):
-        product_base = products.write_base(workspace, last_manifest(workspace))
+    catalogue.derive_all(workspace)
+    product_base = products.write_base(workspace, last_manifest(workspace))
     before = last_manifest(workspace)
     if not order.from_store and (kept := keeping.keep(workspace, before, order)):
         products.publish_base(workspace, product_base)

@@ -6,24 +6,21 @@ whole catalogue's statistics, so they are always derived together.
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import islice
 
 from sqlalchemy import Connection
 
-from foretype.common import processes
 from foretype.events.numbers import KnownNumbers, numbers_in
 from foretype.events.personal import is_personal
 from foretype.index import Phrase
 from foretype.learn.catalogue import derivation
 from foretype.learn.catalogue.listings import listings
 from foretype.learn.view import read_view
-from foretype.settings import Settings
 from foretype.store import changes, erasures, imports, numbers, phrases, products, revisions
 from foretype.store.bulk import upsert_rows
 from foretype.store.numbers import CatalogueNumbers
 from foretype.store.schema import imported_phrases
-from foretype.store.workspace import Workspace, open_workspace
+from foretype.store.workspace import Workspace
 from foretype.text import key
 
 # When products are sent, the phrases are derived again at once if the catalogue has at most this many products. A
@@ -31,7 +28,6 @@ from foretype.text import key
 DERIVED_AT_ONCE_UP_TO = 20_000
 # When that is done, a phrase is scored again only if its weight has changed by more than this share.
 _NOTICED_SHARE = 0.1
-DERIVED_APART_FROM = 200_000  # with fewer products than this, a second process would save little time
 # Readers discard a search that looks like a phone or card number, unless it is on a published list of the catalogue's
 # own numbers, such as barcodes. That list has at most this many numbers, each of which takes 8 bytes.
 MAX_PUBLISHED_NUMBERS = 500_000
@@ -67,24 +63,6 @@ def derive_all(workspace: Workspace) -> None:
         phrases.remove_erased(connection, batch, erasures.erased(connection, collection).phrases - erased.phrases)
         numbers.write(connection, collection, known, current.latest)
         revisions.advance(connection, collection, base=True)
-
-
-@contextmanager
-def deriving(workspace: Workspace) -> Iterator[None]:
-    """Do as `derive_all` does. For a large catalogue, another process does it while the `with` block runs."""
-    with workspace.store.reading() as connection:
-        batches = products.batches(connection, workspace.collection)
-        is_large = products.count(connection, batches, DERIVED_APART_FROM) == DERIVED_APART_FROM
-    child = processes.start(_derive_alone, workspace.settings, workspace.collection) if is_large else None
-    try:
-        yield
-        if child:
-            with workspace.progress.step("Finding phrases"):
-                child.join()
-    finally:
-        if child:
-            child.terminate()
-    derive_all(workspace)  # this finds nothing to do if the child has succeeded
 
 
 def derive_changed(workspace: Workspace) -> None:
@@ -136,12 +114,6 @@ def find_numbers(connection: Connection, import_ids: Sequence[int]) -> Catalogue
 
 def _looks_personal(number: str) -> bool:
     return is_personal(number) or (not number.isdecimal() and is_personal("".join(filter(str.isdecimal, number))))
-
-
-def _derive_alone(settings: Settings, collection: str) -> None:
-    processes.collect_garbage_seldom()
-    with open_workspace(settings.model_copy(update={"collection": collection})) as workspace:
-        derive_all(workspace)
 
 
 def _derive(workspace: Workspace, connection: Connection) -> Iterator[tuple[str, Phrase]]:

@@ -24,8 +24,8 @@ from foretype.store.workspace import Workspace
 
 # A segment is closed once it has this many products, or this many bytes of them. Larger segments are quicker to
 # search, but take more memory to build.
-PRODUCTS_A_SEGMENT = 1_000_000
-BYTES_A_SEGMENT = 400 << 20
+PRODUCTS_A_SEGMENT = 250_000
+BYTES_A_SEGMENT = 150 << 20
 # A new base is built at once if more than this many products have been sent since the last. Each later change would
 # otherwise take longer to publish.
 MAX_FRESH_PRODUCTS = 20_000

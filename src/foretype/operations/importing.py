@@ -41,7 +41,7 @@ from foretype.store.workspace import Workspace
 from foretype.text import display, identity
 from foretype.text.languages import language_for
 
-_SPILL_WEIGHT = 5  # a product takes about this many times the memory of a phrase
+_SPILL_WEIGHT = 30  # this keeps 100,000 products in memory at a time, where they take about 100 MB
 # The name under which the store saves a hash of the files that were last given to `serve`.
 _STARTED_WITH = "started with"
 # A quick first test for personal data. Only a row that matches it gets the slower, full test.

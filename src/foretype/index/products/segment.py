@@ -1,4 +1,4 @@
-"""A *segment* of the product index: one file, with up to a million products.
+"""A *segment* of the product index: one file, with up to 250,000 products.
 
 A segment is an index file (see `index/format.py`) whose phrases are the products' *terms* (see `text/terms.py`). So a
 typed word finds its terms just as it would find phrases, with the same folding, readings and corrections. These further

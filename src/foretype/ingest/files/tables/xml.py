@@ -19,12 +19,9 @@ from foretype.ingest.files.tables.table import ReadOptions, Row, Table, Unreadab
 _BLOCK_BYTES = 1 << 16
 MAX_ITEM_BYTES = 8 << 20  # an item is kept in memory while it is parsed, so a longer one is refused
 MAX_COLUMNS = 1000
-# This finds an ampersand that starts none of XML's own references, or a control character. It skips CDATA sections.
-_SLIP = re.compile(
-    rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)"
-    rb"|[\x01-\x08\x0b\x0c\x0e-\x1f]",
-    re.DOTALL,
-)
+_BARE_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)")
+_SLIP = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|" + _BARE_AMPERSAND.pattern, re.DOTALL)  # this skips CDATA sections
+_WITHOUT_CONTROLS = bytes(32 if 0 < byte < 32 and byte not in b"\t\n\r" else byte for byte in range(256))
 _GOOGLE = ("{http://base.google.com/ns/1.0}", "{https://base.google.com/ns/1.0}")
 _ITEMS = {"rss": "item", "RDF": "item", "feed": "entry"}  # maps the name of a feed's root to the name of its items
 _GIVE = "Give a product feed, such as the one that your shop makes for Google Merchant Center, or a CSV export."
@@ -104,8 +101,8 @@ def _mended(path: Path, file: BufferedIOBase) -> Iterator[bytes]:
         if block:  # keep back what may go on in the next block
             section = rest.find(b"<![CDATA[", rest.rfind(b"]]>") + 1)
             end = section if section >= 0 else max(0, rest.rfind(b"<"))
-        if end:
-            yield _SLIP.sub(lambda slip: slip[1] or (b"&amp;" if slip[0] == b"&" else b" "), rest[:end])
+        if whole := rest[:end].translate(_WITHOUT_CONTROLS):
+            yield _SLIP.sub(lambda slip: slip[1] or b"&amp;", whole) if _BARE_AMPERSAND.search(whole) else whole
         rest = rest[end:] + block
         _checked(path, len(rest))
 
