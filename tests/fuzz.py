@@ -1,4 +1,4 @@
-"""Fuzzes the compiled code with unusual input, and with index files that are damaged but have a valid checksum.
+"""Fuzzes the compiled code with unusual input and requests, and with damaged index files that have a valid checksum.
 
     python tests/fuzz.py FIRST_SEED COUNT
 
@@ -7,25 +7,39 @@ AddressSanitizer. Each seed is printed before it is tried, so after a crash the 
 failed.
 """
 
+import asyncio
 import faulthandler
 import random
 import sys
 from contextlib import suppress
 from functools import cache
 from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import quote
 
 import msgspec
 from support.catalogues import segment
 from support.random_text import random_phrases, random_typing
+from support.wire import get, post
 
 from foretype import DamagedIndexError, Index, Phrase
+from foretype.cli.servers import _options
 from foretype.index import format
 from foretype.index.products._composing import Composer
 from foretype.index.products._ranking import Ranking
 from foretype.index.products.segment import Listing, Product, Segment, id_hash
-from foretype.public import replies
 from foretype.public._cache import ReplyCache
+from foretype.public._connections import Connections
 from foretype.public._query import parse_query
+from foretype.public._replies import Shape, render
+from foretype.public.app import PublicApp
+from foretype.public.errors import RequestError
+from foretype.rules.blocklist import Blocklist
+from foretype.rules.rule import RuleSet
+from foretype.settings import Settings
+from foretype.suggest.mapped import MappedSource, Screened
+from foretype.suggest.pipeline import Suggester
 from foretype.suggest.request import Request, Result
 from foretype.text import _prefixes, key
 
@@ -48,7 +62,7 @@ def damaged(index, rng):
         name: each._replace(data=bytearray(each.data[: (each.length * each.width + 7) // 8 + 8]))
         for name, each in columns.items()
     }
-    often = [*columns, *["trie", "tokens", "keys", "suffixes", "word_key", "spellings", "scopes"] * 4]
+    often = [*columns, *["trie", "tokens", "keys", "suffixes", "word_key", "spellings", "scopes", "leaders"] * 4]
     for name in dict.fromkeys(rng.choices(often, k=rng.choice([1, 1, 2, 5]))):
         data, length, width = columns[name]
         how = rng.randrange(8)
@@ -95,7 +109,7 @@ def exercise(index, other, phrases, rng):
         found += index.finder.suggest_over(other.finder, typed, limit, category, None, None, None, 3)
         found += other.finder.suggest_over(index.finder, typed, limit, category, None, None, None, 3)
         found += index.same_key(typed)[:5] + index.starting_with(typed, limit, category)
-        replies.bare_texts(Request(""), Result(found))
+        render(rng.choice(list(Shape)), Request(""), Result(found))
         for each in found[:20]:
             _ = each.highlights, each.score, each.source, each.match, each.categories, each.category_names, each.clicks
             with suppress(msgspec.DecodeError, UnicodeError):
@@ -128,6 +142,48 @@ def exercise_products(one, other, phrases, rng):
             composer.compose(typed, rng.choice([1, 10, 300]), category, bool)
 
 
+class Transport(asyncio.Transport):
+    """Stands in for a socket, and fails if a request has made the server fail."""
+
+    def write(self, data):
+        assert data.startswith(b"HTTP/1.1 ") and not data.startswith(b"HTTP/1.1 500")
+
+    def is_closing(self):
+        return False
+
+    close = write_eof = pause_reading = resume_reading = is_closing
+
+
+async def exercise_connections(index, phrases, folder, rng):
+    settings = Settings(data=folder, reply_cache_mb=rng.randrange(2), cors_origins=rng.choice(["*", "https://a"]))
+    app = PublicApp(_options(settings, {"public"}))
+    source = MappedSource(Screened(index, "", Blocklist(RuleSet()), 1))
+    failures = []
+    asyncio.get_running_loop().set_exception_handler(lambda _, failure: failures.append(failure))
+    app.keystrokes.follow({"default": Suggester(source, RuleSet(), 1)}, ())
+    connections = Connections(app)
+    for _ in range(20):
+        connection = connections()
+        connection.connection_made(Transport())
+        for _ in range(rng.choice([1, 3])):
+            typed = quote(rng.choice([random_typing(rng, phrases), odd(rng)]), errors="surrogatepass").encode()
+            target = rng.choice(list(app.keystrokes.routes)) + b"?limit=%d&q=%s" % (rng.randint(-1, 200), typed)
+            headers = rng.sample(
+                [b"Origin: https://a", b"Connection: upgrade", b"Upgrade: a", b"Content-Length: 2"], rng.randrange(3)
+            )
+            sent = bytearray(rng.choice([get(target, *headers), get(target) * 20, post(b"{", *headers)]))
+            for _ in range(rng.choice([0, 0, 1, 5])):
+                at = rng.randrange(len(sent))
+                sent[at : at + rng.randrange(3)] = rng.choice([rng.randbytes(1), b"\r\n", b"?", b"#", b"%"])
+            cut = rng.choice([0, rng.randrange(len(sent))])
+            for piece in filter(None, (sent[:cut], sent[cut:])):
+                connection.data_received(bytes(piece))
+                await asyncio.sleep(0)
+        connections.tick()
+        connection.connection_lost(None)
+    assert not failures
+
+
 def try_seed(seed, replies_kept=ReplyCache(4000)):  # noqa: B008
     rng = random.Random(seed)
     (index, phrases), (other, _) = sound(seed % 12), sound((seed + 1) % 12)
@@ -144,10 +200,12 @@ def try_seed(seed, replies_kept=ReplyCache(4000)):  # noqa: B008
         marks.accents_fit(text),
         marks.highlights(text),
     )
-    with suppress(UnicodeError):
-        parse_query(text)
-        replies_kept.put(0, text, replies.opensearch(Request(text), Result([])), 0)
-        replies_kept.get(0, text[: rng.randrange(5)])
+    with suppress(UnicodeError, RequestError):
+        parse_query(query := text.encode(errors="surrogatepass"))
+        replies_kept.put(0, query, render(Shape.OPENSEARCH, Request(text), Result([])), 0)
+        replies_kept.get(0, query[: rng.randrange(5)])
+    with TemporaryDirectory() as folder:
+        asyncio.run(exercise_connections(index, phrases, Path(folder), rng))
 
 
 if __name__ == "__main__":

@@ -104,7 +104,7 @@ def test_importing_it_and_asking_for_help_load_no_large_library(start):
     loaded = subprocess.run(
         [sys.executable, "-X", "importtime", *start], capture_output=True, text=True, check=True
     ).stderr
-    assert not re.findall(r"\| +(numpy|arro3|sqlalchemy|pydantic|fastapi|granian|rich|asyncio)$", loaded, re.M)
+    assert not re.findall(r"\| +(numpy|arro3|sqlalchemy|pydantic|fastapi|uvloop|rich|asyncio)$", loaded, re.M)
 
 
 def test_what_the_manual_says_of_moving_from_another_suggester(foretype):

@@ -3,7 +3,7 @@
 import threading
 
 from foretype.errors import ForetypeError
-from foretype.public import replies
+from foretype.public.scores import detailed_with_scores
 from foretype.repository.follower import open_served
 from foretype.repository.manifest import Manifest
 from foretype.shards.opening import suggester_for
@@ -31,4 +31,4 @@ class Suggesters:
                     raise ForetypeError("Nothing is published for this collection yet.")
                 earlier = self._last[2] if self._last else None
                 self._last = collection, manifest, suggester_for(served, workspace.settings.min_chars, earlier=earlier)
-            return replies.detailed_with_scores(request, self._last[2].suggest(request))
+            return detailed_with_scores(request, self._last[2].suggest(request))

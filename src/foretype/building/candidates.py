@@ -7,7 +7,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from foretype.building import rule_sets
+from foretype.building import rule_sets, shortcut
 from foretype.building.policy import Policy, Screened
 from foretype.building.screening import Omissions, screen
 from foretype.common.spill import Spill
@@ -15,6 +15,7 @@ from foretype.errors import ForetypeError
 from foretype.index import Phrase
 from foretype.index.sharding import Ranked, SpiltRanked, sort_ranked
 from foretype.learn.base import Learnt, learn_collection
+from foretype.learn.scoring import Standing
 from foretype.learn.view import StoreView, read_view
 from foretype.store import changes
 from foretype.store.workspace import Workspace
@@ -59,7 +60,11 @@ def find_candidates(workspace: Workspace) -> Candidates:
         ranked.extend(kept)
         omissions.add(omitted)
     policy.release_all_but(screened.reasons)
-    learnt.scale = replace(learnt.scale, left_out=omissions.left_out)
+    lists_blocked = (
+        len(ranked) >= shortcut.LARGE_FROM and len(omissions.blocked) == omissions.held_back[Standing.BLOCKED]
+    )
+    left_out = sorted({*omissions.left_out, *(omissions.blocked if lists_blocked else ())})
+    learnt.scale = replace(learnt.scale, left_out=left_out, lists_blocked=lists_blocked)
     learnt.held_back += omissions.held_back
     # Add the phrases that the classifier failed on to the change log, so that the control loop retries them.
     if screened.unclassified:

@@ -9,6 +9,8 @@ from foretype.index.sharding import Ranked
 from foretype.learn.scoring import Standing, owned_accents
 from foretype.rules.blocklist import Blocklist
 
+MOST_LISTED = 20_000
+
 # A function that runs the policy classifier. It takes a mapping from identity to phrase, and returns a mapping from the
 # identity of each flagged phrase to the reason.
 Flag = Callable[[Mapping[str, Phrase]], Mapping[str, str]]
@@ -26,11 +28,13 @@ class Omissions:
     # thun" is blocked, it is not in the base, so the fresh index needs this list to know of it. Otherwise "ao thun"
     # would become a phrase of its own.
     left_out: list[str] = field(default_factory=list)
+    blocked: list[str] = field(default_factory=list)  # the identities of the first `MOST_LISTED` blocked phrases
 
     def add(self, other: "Omissions") -> None:
         self.held_back += other.held_back
         self.flagged |= other.flagged
         self.left_out += other.left_out
+        self.blocked += other.blocked[: MOST_LISTED - len(self.blocked)]
 
 
 def screen(
@@ -46,4 +50,5 @@ def screen(
         Counter({Standing.BLOCKED: len(blocked), Standing.WAITING: len(reasons)}),
         {each: (phrases[each].text, reason) for each, reason in reasons.items()},
         owned_accents(blocked | {each: phrases[each] for each in reasons}, language),
+        list(blocked)[:MOST_LISTED],
     )

@@ -32,7 +32,8 @@ class Built:
     manifest: Manifest
     held_back: Counter[Standing] = field(default_factory=Counter)  # maps each reason to a number of held-back phrases
     warning: str | None = None
-    is_new: bool = True  # False if no base was built, because the snapshot from Spark was kept
+    is_new: bool = True  # False if no base was built, because the served snapshot was kept
+    changed: int | None = None  # how many phrases were published through the fresh index instead, if that was done
 
 
 @dataclass(frozen=True)

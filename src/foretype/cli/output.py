@@ -33,6 +33,8 @@ def print_published(built: "Built") -> None:
         from foretype.building.pending import withheld_advice
 
         print(withheld_advice(manifest.withheld))
+    elif built.changed is not None:
+        print(f"Published {count(built.changed, 'new or changed phrase')}, on top of snapshot {newest.version}.")
     elif not built.is_new:
         print(f"Snapshot {newest.version} is served, and no new one was built.")
     else:

@@ -3,13 +3,12 @@
 import logging.config
 import shlex
 import signal
-import socket
 import sys
 import threading
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import fields
-from functools import partial
+from http.client import HTTPConnection
 from typing import Any
 
 from foretype.common import extras, logs, processes
@@ -17,7 +16,6 @@ from foretype.common.data_folder import protect
 from foretype.errors import ForetypeError
 from foretype.events.kafka import Sender
 from foretype.public import server
-from foretype.public.app import PublicApp
 from foretype.public.options import Options
 from foretype.settings import Settings
 from foretype.suggest.counters import CounterFiles
@@ -44,12 +42,12 @@ def claim_ports(settings: Settings, only: str | None) -> set[str]:
     """
     services = {"read": {"public"}, "control": {"control", "admin"}}.get(only or "", {"public", "control", "admin"})
     if "public" in services:
-        server.check_port(settings.host, settings.port)
+        server.listen(settings.host, settings.port).close()
     if "admin" in services:
         try:
             if "public" in services and settings.admin_port == settings.port:
                 raise ForetypeError(f"The admin port can't be the public one, {settings.port}. Give --admin-port.")
-            server.check_port(settings.admin_host, settings.admin_port, "--admin-port")
+            server.listen(settings.admin_host, settings.admin_port, "--admin-port").close()
         except ForetypeError as error:
             if "admin_port" in settings.model_fields_set or only:
                 raise
@@ -87,9 +85,9 @@ def run(settings: Settings, services: set[str], greeting: str = "", api_key: str
 
             Mirror(settings.location(), [settings.shard] if settings.shard_url else None).start()
         if "public" in services and not stopping.is_set():
-            server.run(partial(PublicApp, _options(settings, services)), settings.host, settings.port, settings.workers)
-        else:
-            stopping.wait()
+            options = _options(settings, services)
+            running.enter_context(server.running(options, settings.host, settings.port, settings.workers))
+        stopping.wait()
 
 
 def _options(settings: Settings, services: set[str]) -> Options:
@@ -139,7 +137,7 @@ def _run_admin(settings: Settings) -> None:
 
 
 def _announce(settings: Settings, services: set[str], greeting: str, api_key: str) -> None:
-    """Print each port's address as soon as that port is listening."""
+    """Print each port's address as soon as that port answers."""
     lines = []
     if "public" in services:
         address = _once_listening(settings.host, settings.port)
@@ -157,11 +155,13 @@ def _announce(settings: Settings, services: set[str], greeting: str, api_key: st
 
 
 def _once_listening(host: str, port: int) -> str:
-    """Wait until the port accepts connections, and return its URL."""
+    """Wait until the port answers a request, and return its URL."""
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     while True:
         try:
-            socket.create_connection((host, port)).close()
+            with closing(HTTPConnection(host, port)) as connection:
+                connection.request("HEAD", "/healthz")
+                connection.getresponse()
             return f"http://{f'[{host}]' if ':' in host else host}:{port}/"
         except OSError:
             time.sleep(0.05)

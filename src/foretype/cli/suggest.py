@@ -28,7 +28,7 @@ def suggest(
     collection: options.Collection = None,
 ) -> None:
     """Show the suggestions for some typed text."""
-    from foretype.public import replies
+    from foretype.public.scores import detailed_with_scores
     from foretype.repository.follower import open_served
     from foretype.settings import load_settings
     from foretype.shards.opening import suggester_for
@@ -49,7 +49,7 @@ def suggest(
     request = Request(text, limit, category, products=products, scoped=scoped)
     result = suggester_for(served, settings.min_chars).suggest(request)
     if as_json:
-        typer.echo(replies.detailed_with_scores(request, result))
+        typer.echo(detailed_with_scores(request, result))
     else:
         _print(result, wants_products=products > 0)
 

@@ -63,6 +63,6 @@ CONFIGURATION: dict[str, Any] = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json", "stream": "ext://sys.stderr"}},
     "loggers": {
         "foretype": {"handlers": ["stderr"], "level": "INFO", "propagate": False},
-        **{name: {"handlers": ["stderr"], "level": "ERROR", "propagate": False} for name in ("_granian", "uvicorn")},
+        "uvicorn": {"handlers": ["stderr"], "level": "ERROR", "propagate": False},
     },
 }

@@ -10,6 +10,8 @@ from foretype.events.numbers import NO_NUMBERS, KnownNumbers
 from foretype.events.personal import is_personal
 
 _DIGIT = re.compile(r"\d")
+_FOUR_DIGITS = re.compile(r"(?:\D*+\d){4}")  # a quick first test, since `_NUMBER` and `_RUN` need that many
+_PASSWORD = re.compile(r"(?:passwor[dt](?<!\wpasswor.)|mật khẩu(?<!\wmật khẩu))[:= ]+[a-z]+\d")
 _NUMBER_WORDS = (
     "order|invoice|receipt|account|acct|customer|member|membership|tracking|ticket|booking|rma|ssn|passport|licen[cs]e"
     "|iban|pin|password|phone number|tel|call|bestellung|bestellnummer|rechnung|konto|kundennummer|commande|facture"
@@ -22,7 +24,7 @@ _NUMBER = re.compile(
     | \#\ ?\d{{8}} | ^\#\d{{4,5}}$ | ^\d{{3}}-\d{{4}}$ | ^(?!1[5-9]|20)\d{{4}}[ -]\d{{4}}$
     | \b[stfg]\d{{7}}[a-z]\b | \b[a-z]{{3}}[pchf][a-z]\d{{4}}[a-z]\b  # Singaporean and Indian identity numbers
     | \b\d\d?[./]\d\d?[./](?:19\d\d|200\d)\b                # a date of birth
-    | \b(?:password|passwort|mật\ khẩu)[:=\ ]+[a-z]+\d | (?:微信|加v|qq|zalo|whatsapp)号?\W{{0,2}}[a-z]{{0,12}}\d{{5}}
+    | (?:微信|加v|qq|zalo|whatsapp)号?\W{{0,2}}[a-z]{{0,12}}\d{{5}}
     | \b[a-z]{{2}}\d\d(?:\ ?[a-z]{{4}})?(?:\ ?\d){{11}}   # a bank account number, even if mistyped
     | \b1z[a-z0-9]{{16}}\b | \b[a-z]{{2}}\d{{9}}[a-z]{{2}}\b  # parcel tracking numbers
     | \b[a-z]{{2}}\ ?\d\d\ ?\d\d\ ?\d\d\ ?[a-d]\b        # a British national insurance number
@@ -88,7 +90,10 @@ def personal_doubt(ident: str, known: KnownNumbers = NO_NUMBERS) -> str | None:
     if not _DIGIT.search(ident):
         return None
     ident = known.without(ident)
-    if _NUMBER.search(ident) or any(map(_is_odd_number, _RUN.findall(_MEASURE.sub("", ident)))):
+    if _PASSWORD.search(ident) or (
+        _FOUR_DIGITS.match(ident)
+        and (_NUMBER.search(ident) or any(map(_is_odd_number, _RUN.findall(_MEASURE.sub("", ident)))))
+    ):
         return "an account, identity, phone or order number"
     return "a street address" if _ADDRESS.search(ident) else None
 

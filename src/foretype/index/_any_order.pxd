@@ -61,6 +61,7 @@ cdef class AnyOrder:
     cdef uint32_t span_tokens[MAX_WORDS]
     cdef uint32_t row, row_end
     cdef int attempts
+    cdef uint64_t work  # how much of `MAX_WORK` this search has done
 
     cdef uint32_t split(self) noexcept
     cdef uint64_t price(self) except 0
@@ -74,6 +75,7 @@ cdef class AnyOrder:
     cdef bint _narrow(self) noexcept
     cdef bint _goes_on(self) noexcept
     cdef uint32_t _only_list(self, const TypedWord* word) noexcept
+    cdef uint32_t _rows_left(self) noexcept
     cdef void _choose_driver(self) noexcept
     cdef int _scan(self, int tier, bint with_accents) except -1
     cdef void _keep_accented(self) noexcept

@@ -42,8 +42,9 @@ from foretype.index._tables cimport (
 )
 from foretype.index._walk cimport Range, grants, satisfies
 
-cdef extern from "_sift.h":
+cdef extern from "_vectors.h":
     uint32_t sift16(const unsigned char* signatures, uint16_t all_bands, uint16_t some_band) noexcept
+    uint32_t among8(uint32_t number, const uint32_t* firsts, const uint32_t* spans) noexcept
     int bit_count "__builtin_popcount"(unsigned int) noexcept
 
 cdef enum:
@@ -60,6 +61,11 @@ cdef enum:
     # How many matches that lack a typed accent are remembered for the `accent` tier. If that tier needs more, the
     # postings are scanned again.
     MAX_SET_ASIDE = 32
+    # One search gives up after this much work, which takes about 2 ms, and keeps the matches that it has found. Testing
+    # a posting's signature counts 1, reading a candidate's row counts `ROW_WORK`, and so does checking each typed word
+    # in a row that then fails. Only very common words, in millions of phrases, take so much.
+    MAX_WORK = 5_000_000
+    ROW_WORK = 100
 
 
 @cython.final
@@ -83,7 +89,7 @@ cdef class AnyOrder:
         The caller must then look up each word in the trie, and set the word's `first_range` and `end_range`.
         """
         cdef uint32_t first = 0, at
-        self.word_count = self.loose.count = self.overflowed = self.narrowed = 0
+        self.word_count = self.loose.count = self.overflowed = self.narrowed = self.work = 0
         for at in range(self.walker.length):
             if self.walker.symbols[at].code == GAP or at + 1 == self.walker.length:
                 if self.word_count == MAX_WORDS:
@@ -149,6 +155,9 @@ cdef class AnyOrder:
         """
         return self.hits.wanted > 0 and (self.narrowed or not (self.overflowed and self.with_accents))
 
+    cdef inline uint32_t _rows_left(self) noexcept:
+        return (MAX_WORK - min(self.work, <uint64_t>MAX_WORK)) // ROW_WORK
+
     cdef void _choose_driver(self) noexcept:
         """Set `driver` to the typed word whose occurrences are cheapest to read.
 
@@ -195,7 +204,7 @@ cdef class AnyOrder:
         for index in range(self.words[self.driver].first_range, self.words[self.driver].end_range):
             if not self.by_postings:
                 cursor = self.walker.ranges[index].path.cursor
-                for suffix in range(cursor.low, cursor.high):
+                for suffix in range(cursor.low, min(cursor.high, cursor.low + self._rows_left())):
                     push(&self.candidates, position_of(self.tables, suffix))
                 self._glance()
                 continue
@@ -205,7 +214,8 @@ cdef class AnyOrder:
             if start == previous or start == end:
                 continue
             previous = start
-            while start < end and self._goes_on():
+            while start < end and self._goes_on() and self._rows_left():
+                self.work += min(<uint64_t>STRIDE, end - start)
                 self._sift(start, min(start + STRIDE, end))
                 if self.narrowed:
                     self._keep_accented()
@@ -288,6 +298,7 @@ cdef class AnyOrder:
         cdef size_t index, count = 0
         reserve(&self.candidates.items, &self.candidates.capacity, STRIDE, sizeof(uint32_t))
         while at + 16 <= end:
+            prefetch(&self.tables.signatures, at + 256)
             passed = sift16(signatures + 2 * at, self.all_bands, self.some_band)
             while passed:
                 self.candidates.items[count] = at + lowest_bit(passed)
@@ -346,28 +357,20 @@ cdef class AnyOrder:
         For speed the check is rough, and has few branches. `_matches` later rejects the false matches.
         """
         cdef size_t index
-        cdef uint32_t seen[GLANCED_WORDS]
-        cdef uint32_t row, position, word, number, some, useful, every
+        cdef uint32_t row, position, found, seen, useful, least = min(self.word_count, <uint32_t>GLANCED_WORDS)
         cdef uint64_t token
         for index in range(self.candidates.count):
             if index + 8 < self.candidates.count:
                 prefetch(&self.tables.tokens, self.candidates.items[index + 8])
-            seen[:] = [0, 0, 0, 0, 0, 0, 0, 0]
             row = position = row_at(self.tables, self.candidates.items[index])
-            token = useful = 0
+            token = useful = seen = 0
             while not token & LAST and position < self.tables.tokens.length:
                 token = get(&self.tables.tokens, position)
-                number, position = token >> TOKEN_FLAG_BITS, position + 1
-                some = 0
-                for word in range(GLANCED_WORDS):
-                    seen[word] |= number - self.glance_first[word] <= self.glance_span[word]
-                    some |= number - self.glance_first[word] <= self.glance_span[word]
-                useful += some
-            every = position - row >= self.word_count and useful >= min(self.word_count, <uint32_t>GLANCED_WORDS)
-            for word in range(GLANCED_WORDS):
-                every &= seen[word]
-            if every:
+                found = among8(token >> TOKEN_FLAG_BITS, self.glance_first, self.glance_span)
+                position, seen, useful = position + 1, seen | found, useful + (found != 0)
+            if (seen == 0xFF) & (position - row >= self.word_count) & (useful >= least):
                 push(&self.rows, row)
+        self.work += ROW_WORK * self.candidates.count
         self.candidates.count = 0
         return 0
 
@@ -380,7 +383,7 @@ cdef class AnyOrder:
         cdef size_t place
         for place in range(rows.count >> 1, 0, -1):
             settle(rows, place - 1)
-        while rows.count and self._goes_on():
+        while rows.count and self._goes_on() and self.work < MAX_WORK + MAX_WORK // 4:
             row = rows.items[0]
             rows.count -= 1
             rows.items[0] = rows.items[rows.count]
@@ -390,7 +393,9 @@ cdef class AnyOrder:
                 continue
             if self._matches(row, self.with_accents):
                 self.hits.offer(self.tier, self.spans, self.word_count)
-            elif self.with_accents and self.walker.want_count and not self.overflowed and self._matches(row, False):
+                continue
+            self.work += ROW_WORK * self.word_count
+            if self.with_accents and self.walker.want_count and not self.overflowed and self._matches(row, False):
                 push(&self.loose, row)
                 self.overflowed = self.loose.count == MAX_SET_ASIDE
         rows.count = 0

@@ -11,10 +11,11 @@
 
 from libc.stdint cimport uint16_t, uint32_t, uint64_t
 
-from foretype.index._tables cimport END, GAP, JOINT, Tables, ends_row, get, word_at
+from foretype.index._tables cimport END, GAP, JOINT, Tables, ends_row, get, prefetch, word_at
 
 cdef enum:
     LETTER_HINTS = 20  # a bucket's hint has this many bits for letters; each letter is hashed to one of them
+    MOST_PREFETCHED = 32
     UNKNOWN_BUCKET = ((1 << 23) - 1) << 1  # the link of a bucket that has no hint, so any symbol may come next
 
 cdef struct Cursor:
@@ -37,6 +38,14 @@ cdef inline uint32_t position_of(Tables tables, uint32_t suffix) noexcept:
 cdef inline uint32_t hint_for(uint32_t symbol) noexcept:
     """Return the bit for `symbol` in an even `Cursor.link`, which is a bit set of the symbols that may come next."""
     return 2 << (symbol if symbol <= GAP else 3 + symbol % LETTER_HINTS)
+
+
+cdef inline void prefetch_bucket(Tables tables, const Cursor* cursor) noexcept:
+    """If a cursor has just entered a bucket, prefetch its suffixes' words, so that their cache misses overlap."""
+    cdef uint32_t suffix
+    if not cursor.link & 1 and cursor.link != UNKNOWN_BUCKET:
+        for suffix in range(cursor.low, min(cursor.high, cursor.low + MOST_PREFETCHED)):
+            prefetch(&tables.tokens, position_of(tables, suffix) + cursor.token)
 
 
 cdef inline uint32_t next_symbol(Tables tables, const Cursor* cursor, uint32_t suffix) noexcept:

@@ -2,13 +2,11 @@ from collections.abc import Callable
 
 from foretype.index._hits import Screen, Suggestion
 from foretype.index._tables import Tables
-from foretype.index.fallback import Fallback
 
 _Accept = Callable[[Suggestion], bool] | Screen | None
 _WouldBeBlocked = Callable[[str], object] | None
 
 class Finder:
-    fallback: Fallback
     def __init__(self, tables: Tables, phrases: int, language: str | None, size: int) -> None: ...
     def suggest(
         self,
@@ -33,4 +31,5 @@ class Finder:
     def starting_with(
         self, typed: str, limit: int, category: str | None, accept: _Accept, over: Tables | None
     ) -> list[Suggestion]: ...
+    def may_match(self, typed: str) -> bool: ...
     def same_key(self, text: str) -> list[Suggestion]: ...

@@ -11,66 +11,66 @@ risen from 5 to 9 since the base was built:
 
 cimport cython
 
-from foretype.index._hits cimport Suggestion
-from foretype.index._tables cimport Tables
+from foretype.index._fallback cimport ENOUGH, edits_after, edits_for
 
-from foretype.index._search import Search
 from foretype.index.phrases import MAX_PHRASE_LENGTH, MAX_TYPED_LENGTH
-from foretype.index.fallback import ENOUGH, Fallback, edits_for
 from foretype.text import identity
 
-cdef Py_ssize_t enough = ENOUGH, longest_typed = MAX_TYPED_LENGTH
+cdef Py_ssize_t longest_typed = MAX_TYPED_LENGTH
 
 
 @cython.final
 cdef class Finder:
     """Searches one index. It keeps a pool of `Search` objects, so that concurrent threads never share one."""
 
-    cdef Tables tables
-    cdef Py_ssize_t phrases
-    cdef list idle
-    cdef readonly object fallback
-
     def __init__(self, Tables tables not None, Py_ssize_t phrases, language, size):
         self.tables, self.phrases, self.idle = tables, phrases, [Search(tables)]
         self.fallback = Fallback(self.idle[0], language, size)
 
-    def suggest(self, str typed not None, limit, category, accept, would_be_blocked, int most_edits):
+    cpdef list suggest(self, str typed, limit, category, accept, would_be_blocked, int most_edits, bint briefly=False):
         """Return the best `limit` suggestions, as `Index.suggest` does.
 
-        At most `most_edits` typos are corrected. If that is 0, the fallback doesn't run at all.
+        At most `most_edits` typos are corrected. If that is 0, the fallback doesn't run at all. If `briefly` is true, it
+        spends no extra effort on an empty list.
         """
-        search = self.take()
+        cdef Search search = self.take()
         cdef list found = self.begin(search, typed, limit, category, accept, None, None)
-        if most_edits and len(found) < enough and len(found) < limit and search.has_letters:
-            briefly = not found and would_be_blocked is not None and would_be_blocked(typed)
-            self.fallback.fill(search, typed, found, min(most_edits, edits_for(typed)), briefly)
+        if most_edits and len(found) < ENOUGH and len(found) < limit and search.has_letters:
+            self.fallback.fill(search, min(most_edits, edits_for(typed)), briefly, True, would_be_blocked)
         self.idle.append(search)
         return found
 
-    def suggest_over(
-        self, Finder base not None, str typed not None, limit, category, accept, accept_base, would_be_blocked,
-        int most_edits,
+    cpdef list suggest_over(
+        self, Finder base, str typed, limit, category, accept, accept_base, would_be_blocked, int most_edits,
+        bint briefly=False,
     ):
         """Return the best `limit` suggestions from this fresh index and its `base` together.
 
         `accept` filters the fresh index, and `accept_base` filters the base.
         """
-        ours, theirs = self.take(), base.take()
+        cdef Search ours = self.take(), theirs = base.take()
         cdef list found = base.begin(theirs, typed, limit, category, accept_base, self.tables, None)
         last = found[len(found) - 1] if found and len(found) == limit else None
         cdef list fresh = self.begin(ours, typed, limit, category, accept, None, last)
         cdef Py_ssize_t count = len(found) + len(fresh)
-        if most_edits and count < enough and count < limit:
-            blocked = not count and would_be_blocked is not None and would_be_blocked(typed)
+        cdef bint rewords = not count
+        cdef int edits
+        if most_edits and count < ENOUGH and count < limit:
             edits = min(most_edits, edits_for(typed))
             if theirs.has_letters:
-                base.fallback.fill(theirs, typed, found, edits, len(fresh) or blocked)
+                rewords = base.fallback.fill(theirs, edits, briefly or len(fresh), rewords, would_be_blocked)
             if ours.has_letters:
-                self.fallback.fill(ours, typed, fresh, base.fallback.edits_after(found, edits), len(found) or blocked)
+                self.fallback.fill(ours, edits_after(found, edits), briefly or len(found), rewords, would_be_blocked)
         self.idle.append(ours)
         base.idle.append(theirs)
         return merged(found, fresh, min(limit, len(found) + len(fresh))) if fresh else found
+
+    def may_match(self, str typed not None):
+        """Return False if the exact tiers surely have no match for this input. This is quicker than searching them."""
+        cdef Search search = self.take()
+        cdef bint may = search.may_match(typed)
+        self.idle.append(search)
+        return may
 
     def starting_with(self, str typed not None, limit, category, accept, Tables over):
         search, scope = self.take(), self.scope(category)
@@ -84,10 +84,12 @@ cdef class Finder:
         self.idle.append(search)
         return found
 
-    cdef take(self):
+    cdef Search take(self):
         return self.idle.pop() if self.idle else Search(self.tables)
 
-    cdef list begin(self, search, str typed, limit, category, accept, Tables over, last):
+    cdef list begin(self, Search search, str typed, limit, category, accept, Tables over, Suggestion last):
+        if typed is None:
+            raise TypeError("The typed text must be a str, not None.")
         if limit < 0:
             raise ValueError(f"The limit must be 0 or more, not {limit}.")
         scope = self.scope(category)

@@ -4,6 +4,10 @@ cimport cython
 from libc.stdint cimport uint16_t, uint32_t
 
 from foretype.index._tables cimport Tables
+from foretype.text._fold cimport Folded
+
+cdef enum:
+    MAX_SPANS = 256  # a match has a `Span` for each typed word, and there are at most this many
 
 # The values of `Suggestion.tier`, best first. Except for INFIX, they come in threes: prefix, word and any-order.
 cpdef enum:
@@ -27,8 +31,15 @@ cdef struct Letters:  # a text's folded letters from number `first` up to, but n
     uint32_t first
     uint32_t end
 
+cdef struct Mark:  # a highlight: the code points of a text from `start` up to, but not including, `end`
+    uint32_t start
+    uint32_t end
+
 
 cdef Letters covered(Tables tables, uint32_t text, Span span) noexcept
+cdef str match_of(int tier)
+cdef uint32_t traits(Tables tables, uint32_t phrase) noexcept
+cdef Py_ssize_t find_marks(Suggestion suggestion, const char* text, size_t size, Folded folded, Mark* marks) except -1
 
 
 @cython.final

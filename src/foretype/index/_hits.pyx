@@ -17,7 +17,7 @@ cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
 from libc.stdint cimport uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy, memmove, memset
 
 from time import perf_counter
 
@@ -28,25 +28,25 @@ from foretype.index._tables cimport (
     ALIAS,
     APPROVED_TRAIT,
     FIRST,
+    MAX_TEXT_BYTES,
     MINOR_TRAIT,
     READING,
     SOURCE_MASK,
     SOURCE_SHIFT,
     TRENDING_TRAIT,
     UNNAMED_TRAIT,
-    contains,
     count_up_to,
     get,
     in_scope,
     key_length,
     letters_in,
+    masks,
     phrase_at,
     piece,
     prefetch,
     row_at,
     word_at,
 )
-from foretype.text._fold cimport Folded
 
 from foretype.index.phrases import SOURCES, Merged
 
@@ -80,7 +80,7 @@ cdef class Suggestion:
 
     @property
     def match(self):
-        return MATCH_NAMES[self.tier] if self.tier < RESPELT else "corrected"
+        return match_of(self.tier)
 
     @property
     def score(self):
@@ -157,28 +157,19 @@ cdef class Suggestion:
     @property
     def highlights(self):
         """Return the stretches of `text` that matched, as sorted, disjoint (start, end) offsets in code points."""
-        cdef Folded folded = Folded()
-        cdef Span span
-        cdef Py_ssize_t index
-        cdef list marks = []
-        cdef str own = self.tables.text(self.phrase) if self.stands_in else self.text
-        folded.read(own)
-        mark(self, folded, self.span, marks)
-        if self.more_spans is None and not self.stands_in:
+        cdef char[MAX_TEXT_BYTES] text
+        cdef Mark[MAX_SPANS] found
+        cdef size_t size = self.tables.write_text(self.phrase, text), at
+        cdef size_t count = find_marks(self, text, size, Folded(), found)
+        cdef list marks = [(found[at].start, found[at].end) for at in range(count)]
+        if not self.stands_in:
             return marks
-        for index in range(0, len(self.more_spans or b""), sizeof(Span)):
-            memcpy(&span, PyBytes_AS_STRING(self.more_spans) + index, sizeof(Span))
-            mark(self, folded, span, marks)
-        if self.stands_in:  # mark those of the matched words that the family's text has too
-            shown, words = self.text.lower(), [word for start, end in marks for word in own[start:end].lower().split()]
-            marks = [(shown.find(word), shown.find(word) + len(word)) for word in words if word in shown]
-            marks = [each for each in marks if each[1] <= len(self.text)]
-        apart = []
-        for start, end in sorted(marks):
-            if apart and start <= apart[len(apart) - 1][1]:
-                start, end = apart[len(apart) - 1][0], max(end, apart.pop()[1])
-            apart.append((start, end))
-        return apart
+        # Mark those of the matched words that the family's text has too.
+        own, shown, count = self.tables.text(self.phrase), self.text.lower(), 0
+        for word in [word for start, end in marks for word in own[start:end].lower().split()][:MAX_SPANS]:
+            if 0 <= shown.find(word) <= len(self.text) - len(word):
+                count = add_mark(found, count, Mark(shown.find(word), shown.find(word) + len(word)))
+        return [(found[at].start, found[at].end) for at in range(count)]
 
     def __eq__(self, other):
         return isinstance(other, Suggestion) and parts(self) == parts(other)
@@ -239,6 +230,10 @@ cdef inline uint64_t member_number(Tables tables, uint32_t phrase) noexcept:
     return count if count and get(&tables.merged_phrases, count - 1) == phrase else 0
 
 
+cdef str match_of(int tier):
+    return MATCH_NAMES[tier] if tier < RESPELT else "corrected"
+
+
 cdef uint32_t traits(Tables tables, uint32_t phrase) noexcept:
     return get(&tables.traits, count_up_to(&tables.trait_starts, phrase) - 1)
 
@@ -252,13 +247,41 @@ cdef tuple parts(suggestion):
     return suggestion.text, suggestion.score, suggestion.match, suggestion.highlights, suggestion.data
 
 
-cdef int mark(Suggestion suggestion, Folded folded, Span span, list marks) except -1:
-    """Append to `marks` the (start, end) offsets in the phrase's text that a span covers."""
-    cdef Letters letters = covered(suggestion.tables, suggestion.phrase, span)
-    letters.end = min(letters.end, <uint32_t>folded.length)
-    if letters.first < letters.end:
-        marks.append((folded.letters[letters.first].start, folded.letters[letters.end - 1].end))
-    return 0
+cdef Py_ssize_t find_marks(Suggestion suggestion, const char* text, size_t size, Folded folded, Mark* marks) except -1:
+    """Fill `marks`, which has room for `MAX_SPANS`, with the highlights in the phrase's own `text`. Return how many."""
+    cdef Letters[MAX_SPANS] stretches
+    cdef size_t spans = 1, count = 0, at
+    cdef uint32_t end
+    cdef Span span
+    stretches[0] = covered(suggestion.tables, suggestion.phrase, suggestion.span)
+    end = stretches[0].end
+    if suggestion.more_spans is not None:
+        spans = min(1 + len(suggestion.more_spans) // sizeof(Span), <size_t>MAX_SPANS)
+    for at in range(1, spans):
+        memcpy(&span, PyBytes_AS_STRING(suggestion.more_spans) + (at - 1) * sizeof(Span), sizeof(Span))
+        stretches[at] = covered(suggestion.tables, suggestion.phrase, span)
+        end = max(end, stretches[at].end)
+    folded.read_start(<const unsigned char*>text, size, end)
+    for at in range(spans):
+        end = min(stretches[at].end, <uint32_t>folded.length)
+        if stretches[at].first < end:
+            count = add_mark(marks, count, Mark(folded.letters[stretches[at].first].start, folded.letters[end - 1].end))
+    return count
+
+
+cdef inline size_t add_mark(Mark* marks, size_t count, Mark new) noexcept:
+    """Insert a mark among `count` sorted, disjoint ones, joined with any that it touches. Return their new number."""
+    cdef size_t first = 0, after
+    while first < count and marks[first].end < new.start:
+        first += 1
+    after = first
+    while after < count and marks[after].start <= new.end:
+        new = Mark(min(new.start, marks[after].start), max(new.end, marks[after].end))
+        after += 1
+    if after < count:
+        memmove(marks + first + 1, marks + after, (count - after) * sizeof(Mark))
+    marks[first] = new
+    return first + 1 + count - after
 
 
 cdef Letters covered(Tables tables, uint32_t text, Span span) noexcept:
@@ -273,6 +296,8 @@ cdef Letters covered(Tables tables, uint32_t text, Span span) noexcept:
         return Letters(0, letters_in(tables, text))
     for position in range(row, span.position):
         first += key_length(tables, word_at(tables, text + position - row))
+    if tables.word_flags.mask < READING:  # the index has no pronunciations
+        return Letters(first + span.skipped, first + remaining)
     end, position = first, span.position
     while remaining > 0 and position < tables.tokens.length:
         word = word_at(tables, position)
@@ -364,7 +389,7 @@ cdef class Hits:
         if self.has_met(phrase):
             return 0
         self._meet(phrase)
-        if self.over is not None and contains(&self.over.masks, phrase):
+        if self.over is not None and masks(self.over, phrase):
             return 0
         if self.for_empty_box and not fits_empty_box(self.tables, phrase):
             return 0

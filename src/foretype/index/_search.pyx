@@ -10,39 +10,23 @@ For the input "shoes re":
     _hits        receives every match, drops duplicates, and says when the list is full
 
 `Search.begin` runs the tiers before the fallback, and returns a list. The `add_` methods append the fallback tiers to
-that same list, and `fallback.py` decides which of them to call.
+that same list, and `_fallback.pyx` decides which of them to call.
 """
 
 cimport cython
-from libc.stdint cimport uint32_t, uint64_t
 
-from foretype.index._any_order cimport AnyOrder, TypedWord
-from foretype.index._cursor cimport Cursor, next_child, position_of, root, skip_to, step
-from foretype.index._hits cimport ACCENT, ANY_ORDER, ONE_EDIT, PREFIX, RESPELT, TIERS_AN_EDIT, Hits, Span, Suggestion
-from foretype.index._infix cimport Infix
+from foretype.index._any_order cimport TypedWord
+from foretype.index._cursor cimport next_child, position_of, root, skip_to, step
+from foretype.index._hits cimport ACCENT, ANY_ORDER, ONE_EDIT, PREFIX, RESPELT, TIERS_AN_EDIT, Span
 from foretype.index._patterns cimport Patterns
-from foretype.index._ranked cimport Ranked
-from foretype.index._tables cimport END, FIRST, GAP, Tables, get
-from foretype.index._typos cimport MAX_EDITS, Typos
-from foretype.index._walk cimport Walker, is_numeral
+from foretype.index._tables cimport END, FIRST, GAP, get
+from foretype.index._typos cimport MAX_EDITS
+from foretype.index._walk cimport is_numeral
 
 
 @cython.final
 cdef class Search:
     """Holds the kernels and buffers for one search at a time. It is reused, so searches rarely allocate buffers."""
-
-    cdef Tables tables
-    cdef Walker walker
-    cdef Ranked ranked
-    cdef Hits hits
-    cdef AnyOrder any_order
-    cdef Infix infix
-    cdef Typos typos
-    cdef uint64_t scope
-    cdef Cursor root
-    cdef str typed
-    cdef bint displaced  # true if `walker` holds a text other than `typed`, and must read `typed` again
-    cdef readonly bint has_letters
 
     def __cinit__(self, Tables tables not None):
         self.tables = tables
@@ -51,7 +35,7 @@ cdef class Search:
         self.ranked, self.typos = Ranked(patterns), Typos(self.walker)
         self.any_order, self.infix = AnyOrder(patterns, self.hits), Infix(patterns, self.hits)
 
-    def begin(self, str typed not None, Py_ssize_t limit, uint64_t scope, accept, Tables over, Suggestion last):
+    cdef list begin(self, str typed, Py_ssize_t limit, uint64_t scope, accept, Tables over, Suggestion last):
         """Return a new list of suggestions from the `prefix`, `word`, `any-order` and `accent` tiers.
 
         `over` is the fresh index that masks phrases of this index, if any. If `last` is given, the search stops at the
@@ -68,7 +52,7 @@ cdef class Search:
         self.hits.prefetch_texts()
         return self.hits.found
 
-    def starting_with(self, str typed not None, Py_ssize_t limit, uint64_t scope, accept, Tables over):
+    cdef list starting_with(self, str typed, Py_ssize_t limit, uint64_t scope, accept, Tables over):
         cdef Span span
         self.hits.start(limit, accept, over)
         self.hits.merges = False
@@ -81,11 +65,11 @@ cdef class Search:
                 self.hits.offer(PREFIX, &span, 1)
         return self.hits.found
 
-    def add_infix(self):
+    cdef int add_infix(self) except -1:
         self._restore()
-        self.infix.take(self.root, self.scope)
+        return self.infix.take(self.root, self.scope)
 
-    def add_respelt(self, str typed not None):
+    cdef int add_respelt(self, str typed) except -1:
         """Search for `typed`, allowing no typos, and add its matches to the list as `corrected` suggestions.
 
         Here `typed` is the input after conversion from another keyboard layout or input method.
@@ -93,16 +77,17 @@ cdef class Search:
         self.displaced = True
         if self.hits.wanted > 0 and self.walker.read(typed) and self.walker.length:
             self._exact(RESPELT)
+        return 0
 
-    def add_abbreviated(self):
+    cdef int add_abbreviated(self) except -1:
         """Add the matches in which some pinyin syllables were typed in full, and others as only their initials."""
         self._restore()
         self.walker.range_count, self.walker.want_count, self.walker.abbreviates = 0, 0, True
         self.walker.find(self.root, 0, self.walker.length)
         self.walker.abbreviates = False
-        self._take(RESPELT, True)
+        return self._take(RESPELT, True)
 
-    def add_typos(self, int least_edits, int most_edits, int budget, int budget_once_found):
+    cdef int add_typos(self, int least_edits, int most_edits, int budget, int budget_once_found) except -1:
         """Add the matches with `least_edits` typos, then those with one more, and so on up to `most_edits`.
 
         The search for each number of typos may visit `budget` trie nodes, or only `budget_once_found` if the list
@@ -118,16 +103,16 @@ cdef class Search:
             self.typos.survey(self.root)
             tier = ONE_EDIT + TIERS_AN_EDIT * (edits - 1)
             self.walker.range_count = self.walker.want_count = 0
-            self.typos.budget = budget_once_found if self.hits.found else budget
+            self.typos.allow(budget_once_found if self.hits.found else budget)
             self.typos.find(self.root, edits)
             self._take(tier, False)
             if not self.hits.found and self._find_words(edits, budget):
                 self._take_any_order(tier, budget)
             if not self.hits.found and edits == 1 and self._find_unfinished_words():
                 self._take_any_order(tier, budget)
-        self.hits.prefetch_texts()
+        return self.hits.prefetch_texts()
 
-    def same_key(self, str text not None):
+    cdef list same_key(self, str text):
         """Return the phrases that equal `text` when accents and punctuation are ignored."""
         cdef Cursor cursor
         cdef Span span
@@ -145,7 +130,12 @@ cdef class Search:
                         self.hits.offer(PREFIX, &span, 1)
         return self.hits.found
 
-    def knows(self, str typed not None):
+    cdef bint may_match(self, str typed) except -1:
+        """Return False if `begin` would find nothing for this input in any category. Blank input may match."""
+        self.root = root(self.tables, 0)
+        return self.knows(typed) or not self.walker.length or self._find_words(0, 0)
+
+    cdef bint knows(self, str typed) except -1:
         """Return whether `typed`, ignoring accents, has a `prefix` or `word` match in the category being searched."""
         self.displaced = True
         if self.walker.read(typed):
@@ -237,7 +227,7 @@ cdef class Search:
         cdef int spent, remaining = edits
         if count < 2:
             return False
-        self.typos.budget = budget
+        self.typos.allow(budget)
         for index in range(count):
             word = &self.any_order.words[index]
             word.first_range = self.walker.range_count

@@ -36,6 +36,7 @@ cpdef enum:
     FAN_BITS = 4
     FAN = 16  # children of each node
     MAX_LEVELS = 10
+    SHORT_RANGE = 512  # a range with more suffixes than this has `leaders`. Half as many would double that column.
     MASKED_LETTERS = 8  # an entry of `accent_masks` records the accents on this many letters at the start of a suffix
 
     FIRST_HAN = 0x3400  # the lowest code point that counts as a Han character
@@ -53,6 +54,7 @@ cpdef enum:
     MINOR_TRAIT = 16
     UNNAMED_TRAIT = 32
     PREVIEWED = 3  # how many of a suffix's letters are hashed to make its byte in the column `previews`
+    MASK_FILTER_WORDS = 1024
     PADDING = 8  # spare bytes after a column, so that `get` can load 8 bytes even at the last number
     MAX_TEXT_BYTES = 16384  # size of a buffer that can hold the longest phrase, in NFC and UTF-8
 
@@ -68,7 +70,7 @@ cdef class Tables:
     cdef Column suffixes, minima, accent_masks, scopes, trie, previews, category_text, categories
     cdef Column score_starts, scores, data_phrases, data_starts, data, trait_starts, traits, masks, notes
     cdef Column member_starts, members, word_list, list_starts, postings, signatures, bands, longest_row
-    cdef Column gram_starts, grams
+    cdef Column gram_starts, grams, long_ranges, leaders
     cdef Column click_phrases, click_starts, click_products, click_weights, click_proven
     cdef Column category_name_text, category_names, merged_phrases, families, merged_starts, merged
     cdef Column word_reads, variants, standards, spelling_first, spelling_starts, spellings
@@ -77,10 +79,13 @@ cdef class Tables:
     # The offset in the column `minima` at which each level of the tree starts. Level 0, the leaves, is not in `minima`:
     # it is the column `suffixes`.
     cdef uint64_t level_start[MAX_LEVELS]
+    # Bit (p modulo its size) is set for each position p in `masks`, so that most phrases are ruled out with one read.
+    cdef uint64_t mask_filter[MASK_FILTER_WORDS]
     cdef list buffers  # references that keep the columns' memory alive
 
     cdef Column _column(self, dict columns, str name) except *
     cdef double score(self, uint32_t phrase) noexcept
+    cdef bytes json(self, uint32_t phrase)
     cdef str text(self, uint32_t phrase)
     cdef size_t write_text(self, uint32_t phrase, char* joined) noexcept
 
@@ -97,25 +102,41 @@ cdef inline uint64_t get(const Column* column, uint64_t index) noexcept nogil:
     return (bits >> (bit & 7)) & column.mask
 
 
+cdef inline void get_block(const Column* column, uint64_t first, uint32_t* numbers) noexcept nogil:
+    """Do as `get` does for `FAN` consecutive numbers, but check the bounds only once."""
+    cdef const uint8_t* data = column.data
+    cdef uint64_t width = column.width, mask = column.mask, bit = first * width, bits
+    cdef int at
+    if first + FAN > column.length:
+        for at in range(FAN):
+            numbers[at] = get(column, first + at)
+        return
+    for at in range(FAN):
+        memcpy(&bits, data + (bit >> 3), 8)
+        numbers[at] = (bits >> (bit & 7)) & mask
+        bit += width
+
+
 cdef inline void prefetch(const Column* column, uint64_t index) noexcept nogil:
     prefetch_address(column.data + (index * column.width >> 3))
 
 
 cdef inline uint64_t count_up_to(const Column* column, uint64_t value) noexcept nogil:
     """Return how many numbers in an ascending column are at most `value`, by binary search."""
-    cdef uint64_t low = 0, high = column.length, middle
-    while low < high:
-        middle = (low + high) >> 1
-        if get(column, middle) <= value:
-            low = middle + 1
-        else:
-            high = middle
-    return low
+    cdef uint64_t low = 0, span = column.length, half
+    while span > 1:  # this form compiles to a loop with no branch that depends on the numbers
+        half = span >> 1
+        low += half if get(column, low + half - 1) <= value else 0
+        span -= half
+    return low + ((span > 0) & (get(column, low) <= value))
 
 
-cdef inline bint contains(const Column* column, uint64_t value) noexcept nogil:
-    cdef uint64_t count = count_up_to(column, value)
-    return count and get(column, count - 1) == value
+cdef inline bint masks(Tables fresh, uint32_t phrase) noexcept:
+    """Return whether a fresh index masks a phrase of its base."""
+    if not fresh.mask_filter[(phrase >> 6) % MASK_FILTER_WORDS] >> (phrase & 63) & 1:
+        return False
+    cdef uint64_t count = count_up_to(&fresh.masks, phrase)
+    return count and get(&fresh.masks, count - 1) == phrase
 
 
 cdef inline uint32_t word_at(Tables tables, uint64_t position) noexcept:

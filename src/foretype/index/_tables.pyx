@@ -29,6 +29,8 @@ cdef class Tables:
         self.suffixes = self._column(columns, "suffixes")
         self.minima = self._column(columns, "minima")
         self.accent_masks = self._column(columns, "accent_masks")
+        self.long_ranges = self._column(columns, "long_ranges")
+        self.leaders = self._column(columns, "leaders")
         self.scopes = self._column(columns, "scopes")
         self.previews = self._column(columns, "previews")
         self.trie = self._column(columns, "trie")
@@ -84,6 +86,10 @@ cdef class Tables:
             size = (size + FAN - 1) >> FAN_BITS
             self.level_start[level] = start
             start += size
+        cdef uint64_t at, phrase
+        for at in range(self.masks.length):
+            phrase = get(&self.masks, at)
+            self.mask_filter[(phrase >> 6) % MASK_FILTER_WORDS] |= 1ULL << (phrase & 63)
 
     cdef Column _column(self, dict columns, str name) except *:
         if name not in columns:
@@ -109,7 +115,10 @@ cdef class Tables:
             start = get(&self.word_text, token >> TOKEN_FLAG_BITS)
             end = get(&self.word_text, (token >> TOKEN_FLAG_BITS) + 1)
             if start < end <= available and length + end - start <= MAX_TEXT_BYTES:
-                memcpy(joined + length, self.texts.data + start, end - start)
+                if end - start <= 16 and start + 16 <= available and length + 16 <= MAX_TEXT_BYTES:
+                    memcpy(joined + length, self.texts.data + start, 16)  # a copy of a fixed size needs no call
+                else:
+                    memcpy(joined + length, self.texts.data + start, end - start)
                 length += end - start
             if token & LAST:
                 break
@@ -151,7 +160,7 @@ cdef class Tables:
     def read_notes(self):
         return PyBytes_FromStringAndSize(<const char*>self.notes.data, self.notes.length * self.notes.width >> 3)
 
-    def json(self, uint32_t phrase):
+    cdef bytes json(self, uint32_t phrase):
         """Return the phrase's data as encoded JSON, or None if it has no data."""
         cdef uint64_t count = count_up_to(&self.data_phrases, phrase)
         if count and get(&self.data_phrases, count - 1) == phrase:

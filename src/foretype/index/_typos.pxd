@@ -43,7 +43,14 @@ cdef class Typos:
     cdef uint32_t first, stop  # the typed symbols being matched are symbols[first:stop]
     cdef int edits
     cdef int budget  # how many more trie nodes may be visited
+    # `reserve` is added to the budget when that runs out, unless `would_be_blocked(typed)` is true. Blocked input has no
+    # matches because of the block, so a long search for typos in it would be wasted.
+    cdef int reserve
+    cdef object would_be_blocked
+    cdef str typed
 
+    cdef void allow(self, int budget) noexcept
+    cdef bint _has_budget(self) except -1
     cdef void prepare(self, uint32_t first, uint32_t stop) noexcept
     cdef int survey(self, Cursor root) except -1
     cdef int find(self, Cursor root, int edits) except -1

@@ -23,7 +23,7 @@ cimport cython
 from libc.stdint cimport uint64_t
 from libc.string cimport memchr
 
-from foretype.index._cursor cimport UNKNOWN_BUCKET, hint_for, next_child, skip_to, step, step_over_joint
+from foretype.index._cursor cimport UNKNOWN_BUCKET, hint_for, next_child, prefetch_bucket, skip_to, step, step_over_joint
 from foretype.index._tables cimport FIRST_HAN, GAP, JOINT, PREVIEWED, get, lowest_bit, prefetch, preview
 from foretype.index._walk cimport Path, Symbol, is_numeral, path_from
 from foretype.text._kinds cimport IDEOGRAPH
@@ -36,6 +36,7 @@ cdef enum:
     # A trie node with more children than this is assumed to mix scripts, such as Latin and Han. To save time, a
     # correction at such a node tries only the letters of the script that was typed.
     WIDE_NODE = 64
+    UNQUESTIONED_BUDGET = 1000  # `would_be_blocked` is asked only once this much is spent, since it takes 2 µs
     SHORT = 5  # a text of at most this many letters keeps its first, or "head" would be corrected to "dead"
 
 
@@ -45,6 +46,18 @@ cdef class Typos:
 
     def __cinit__(self, Walker walker):
         self.walker, self.tables = walker, walker.tables
+
+    cdef void allow(self, int budget) noexcept:
+        """Let the searches that follow visit `budget` trie nodes in all."""
+        self.budget = min(budget, <int>UNQUESTIONED_BUDGET)
+        self.reserve = budget - self.budget
+
+    cdef inline bint _has_budget(self) except -1:
+        if self.budget <= 0 and self.reserve:
+            if self.would_be_blocked is None or not self.would_be_blocked(self.typed):
+                self.budget, self.would_be_blocked = self.budget + self.reserve, None
+            self.reserve = 0
+        return self.budget > 0
 
     cdef void prepare(self, uint32_t first, uint32_t stop) noexcept:
         """Take `walker.symbols[first:stop]` as the text to correct, and work out which edits each symbol allows.
@@ -208,9 +221,10 @@ cdef class Typos:
             if not spare and not self._is_promising(cursor, state):
                 return 0
             self.budget -= BUCKET_COST + (cursor.high - cursor.low if spare else 0)
-        self.budget -= 1
-        if self.budget < 0:
+            prefetch_bucket(self.tables, cursor)
+        if not self._has_budget():
             return 0
+        self.budget -= 1
 
         if step_over_joint(self.tables, cursor, &child) and self._read(state, JOINT, &after):
             self._visit(&child, &after, letters)
@@ -243,7 +257,7 @@ cdef class Typos:
         cdef uint32_t done = 0, ahead, symbol, last = OTHER, useful = 0, places = 0
         cdef const Symbol* near
         cdef int count
-        if self.budget <= 0 or not self._read(state, OTHER, &after):
+        if not self._has_budget() or not self._read(state, OTHER, &after):
             return 0
         for count in range(self.edits):
             places |= after.within[count]
@@ -264,14 +278,14 @@ cdef class Typos:
                 return 0
             done = skip_to(self.tables, cursor, near.code & ~0xFF if not is_han(near) else FIRST_HAN)
             last = near.code | 0xFF if not is_han(near) else OTHER
-        if cursor.link & 1 and self.budget > WIDE_NODE:  # prefetch the children, so that their cache misses overlap
+        if cursor.link & 1 and self.budget + self.reserve > WIDE_NODE:  # prefetch the children, so that their cache misses overlap
             ahead = done
             while next_child(self.tables, cursor, &ahead, &symbol, &child) and symbol <= last:
                 if child.link & 1:
                     prefetch(&self.tables.trie, child.link >> 1)
                 elif child.link & useful:
                     prefetch(&self.tables.previews, child.low)
-        while self.budget > 0 and next_child(self.tables, cursor, &done, &symbol, &child) and symbol <= last:
+        while self._has_budget() and next_child(self.tables, cursor, &done, &symbol, &child) and symbol <= last:
             self.budget -= 1
             if symbol > GAP and is_spelt(symbol) and not is_among(symbol, tried, tried_count):
                 if child.link & 1 or child.link & useful:

@@ -1,5 +1,6 @@
 # Declarations for `_walk.pyx`, which follows the input down the trie to find the suffixes that begin with it.
 
+cimport cython
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 
 from foretype.index._cursor cimport Cursor
@@ -41,6 +42,7 @@ cdef struct Range:
     uint32_t first_want  # index in `Walker.wants` of the range's first condition
 
 
+@cython.final
 cdef class Walker:
     cdef Tables tables
     cdef Folded folded

@@ -23,12 +23,11 @@ recorded when a typed Han character is matched through its reading, so that 手 
 read "shou".
 """
 
+cimport cython
 from cpython.mem cimport PyMem_Free
 from libc.string cimport memcpy
 
-from unicodedata import normalize
-
-from foretype.index._cursor cimport next_child, step, step_over_joint
+from foretype.index._cursor cimport next_child, prefetch_bucket, step, step_over_joint
 from foretype.index._growth cimport reserve
 from foretype.index._tables cimport (
     FINAL,
@@ -42,7 +41,7 @@ from foretype.index._tables cimport (
     count_up_to,
     standard,
 )
-from foretype.text._fold cimport Letter
+from foretype.text._fold cimport Letter, in_nfc
 from foretype.text._kinds cimport DIGIT, LETTER, PUNCTUATION, SPACE
 
 cdef enum:
@@ -58,6 +57,7 @@ cdef enum:
     LONGEST_SYLLABLE = 6  # in letters of pinyin
 
 
+@cython.final
 cdef class Walker:
     """Finds the suffixes that begin with the input.
 
@@ -75,7 +75,7 @@ cdef class Walker:
     cdef bint read(self, str typed) except -1:
         """Fold `typed` into `symbols`, and empty `ranges`. Return False if the input can't match anything."""
         self.range_count = self.want_count = 0
-        return self.read_another(normalize("NFC", typed))
+        return self.read_another(in_nfc(typed))
 
     cdef bint read_another(self, str typed) except -1:
         """Do as `read` does, but keep the ranges that were found for earlier texts. `typed` must be in NFC."""
@@ -117,6 +117,7 @@ cdef class Walker:
             symbol = &self.symbols[at]
             if symbol.code <= GAP:
                 return self._cross_gap(path, at)
+            prefetch_bucket(self.tables, &path.cursor)
             other = path
             if step_over_joint(self.tables, &path.cursor, &other.cursor):
                 self.walk(other, at)

@@ -9,11 +9,11 @@ from typing import Self
 from foretype.common.files import replacing
 from foretype.errors import DamagedIndexError, NewerIndexError
 from foretype.index import format
+from foretype.index._fallback import MOST_EDITS
 from foretype.index._finder import Finder
 from foretype.index._finishing import finished, has_spare
 from foretype.index._hits import Screen, Suggestion, all_phrases, masked_phrases
 from foretype.index._tables import Tables
-from foretype.index.fallback import MOST_EDITS
 from foretype.index.phrases import Phrase, PhraseSet
 from foretype.index.upgrades import upgraded
 from foretype.text import identity

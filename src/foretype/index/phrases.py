@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import inf
+from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -107,8 +108,8 @@ class PhraseSet:
         self.by_identity[ident] = phrase if earlier is None else self._merge(ident, earlier, phrase)
 
     def in_order(self) -> Iterable[tuple[str, Phrase]]:
-        """Yield (identity, phrase) pairs, sorted by identity."""
-        return ((ident, self.by_identity[ident]) for ident in sorted(self.by_identity))
+        """Return the (identity, phrase) pairs, sorted by identity."""
+        return sorted(self.by_identity.items(), key=itemgetter(0))
 
     def spellings(self) -> Iterator[tuple[str, Phrase]]:
         """Yield an (identity, phrase) pair for each spelling, with that spelling's own weight, sorted by identity.

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Protocol, TypeVar
 
+from foretype.index._fallback import ENOUGH, FIRST_FALLBACK_TIER, MOST_EDITS
 from foretype.index._finishing import finished
 from foretype.index._hits import Suggestion
 from foretype.index._tables import FIRST_HAN
-from foretype.index.fallback import ENOUGH, FIRST_FALLBACK_TIER, MOST_EDITS
 from foretype.index.index import Index
 from foretype.index.phrases import MAX_TYPED_LENGTH
 from foretype.index.sharding import Rank, covering, route_key

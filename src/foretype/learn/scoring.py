@@ -71,10 +71,9 @@ class Scale(msgspec.Struct, frozen=True):
     from_logs: bool = False
     # Maps a phrase's identity to the boost factor that is already in its score. Only a base from Spark fills this in.
     boosts: dict[str, float] = {}
-    # The identities of the owner's accented Vietnamese phrases that the base omits because they are blocked or flagged.
-    # The fresh index needs them so that, if "áo thun" is omitted, searches for "ao thun" still count towards it and are
-    # not shown as a phrase of their own.
+    # The identities of phrases that the base omits because they are blocked or flagged: see `screening.Omissions`.
     left_out: list[str] = []
+    lists_blocked: bool = False  # whether `left_out` has every blocked phrase, so that an unblock can bring them back
 
     def fits(self, reference_weight: float) -> bool:
         """Return whether this scale was computed from the given reference weight."""

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from foretype.building import base, catalogue
+from foretype.building import base, catalogue, shortcut
 from foretype.building.base import LossError
 from foretype.building.snapshots import Built, Order
 from foretype.common.addresses import is_address, without_secrets
@@ -21,13 +21,14 @@ from foretype.events.doubts import personal_doubt
 from foretype.events.numbers import KnownNumbers
 from foretype.events.people import People
 from foretype.ingest.fetching import fetched
+from foretype.ingest.files.long_logs import stored_rows
 from foretype.ingest.files.opening import check_used, open_files
 from foretype.ingest.files.options import ImportOptions
 from foretype.ingest.files.phrases import ImportedPhrases, parts_given, read_phrases
 from foretype.ingest.files.products import one_for_each_id, read_products
 from foretype.ingest.files.report import REMOVED, FileReport
 from foretype.ingest.files.rows import Rows
-from foretype.ingest.files.searches import SearchLog, search_rows
+from foretype.ingest.files.searches import SearchLog
 from foretype.ingest.files.tally import ProductCounts, ProductTally
 from foretype.learn import weights
 from foretype.learn.view import read_view
@@ -100,7 +101,7 @@ def import_from(workspace: Workspace, places: Sequence[str], options: ImportOpti
 def import_files(
     workspace: Workspace, paths: Sequence[Path], options: ImportOptions, feeding: Feeding | None = None
 ) -> Imported:
-    """Import files as one batch, and build a new base. If either step fails, the batch is dropped."""
+    """Import files as one batch, and publish the result. If either step fails, the batch is dropped."""
     store, collection = workspace.store, workspace.collection
     language_for(options.language)  # raises an error early if the language's optional package is missing
     others = collections.check_new(workspace, is_meant=options.new)
@@ -128,6 +129,7 @@ def import_files(
             imports.change(connection, batch, reference_weight=reference)
             if feeding:
                 feeding.accept(connection, files[0].report, counts.total if counts else used)
+            before = revisions.current(connection, collection)
             imports.switch_on(connection, collection, batch, sorted(kinds), staging.feed)
             action = f"import feed {feeding.id}" if feeding else "import, replacing" if options.replace else "import"
             workspace.audit(connection, action, f"{names}: {used:,} rows")
@@ -142,7 +144,9 @@ def import_files(
         order = Order(
             f"import {names}", on_loss="serve" if options.force else "refuse" if options.replace else "follow"
         )
-        return Imported([rows.report for rows in files], base.build(workspace, order), counts, others)
+        is_small = kinds == ["phrases"] and used <= shortcut.MOST_PHRASES and not (options.replace or feeding)
+        built = (is_small and shortcut.after_import(workspace, batch, before)) or base.build(workspace, order)
+        return Imported([rows.report for rows in files], built, counts, others)
     except BaseException as error:
         with suppress(StoreError):  # a failure to clean up must not hide the original error
             imports.drop(store, collection, batch)
@@ -240,12 +244,9 @@ def _stage_searches(staging: _Staging, files: Sequence[Rows]) -> None:
     workspace, options = staging.workspace, staging.options
     people = People(workspace.store.secret())
     log = SearchLog(people, options.source, options.date_format, staging.erased, staging.known_numbers)
-    for rows in files:
-        log.read(rows)
-        check_used(rows.report)
-    with workspace.progress.step("Sorting searches"):
-        searched, entries = log.sketches()
-    found = workspace.progress.track(search_rows(searched, entries), "Storing", len(searched))
+    found = workspace.progress.track(
+        stored_rows(log, files, workspace.settings.data, adds_up=bool(options.source)), "Storing"
+    )
     imports.stage(workspace.store, staging.batch, schema.searches, (row.stored() for row in found))
     imports.stage(workspace.store, staging.batch, schema.traffic, [traffic.row_of(*day) for day in log.traffic.items()])
 

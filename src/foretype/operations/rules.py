@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from msgspec.structs import replace as with_fields
 from sqlalchemy import Connection
 
-from foretype.building import base, freshness, pending, rule_sets, snapshots
+from foretype.building import base, freshness, pending, rule_sets, shortcut, snapshots
 from foretype.errors import UnreachableError
 from foretype.repository.manifest import DamagedManifestError, Manifest
 from foretype.rules.blocklist import Blocklist
@@ -18,6 +18,9 @@ from foretype.rules.wording import describe
 from foretype.store import changes, revisions, rules
 from foretype.store.workspace import Workspace
 from foretype.text import identity, key
+
+# This maps each collection whose blocklist has been loosened to its blocklist and its revisions before the change.
+_Loosened = dict[str, tuple[Blocklist, revisions.Revisions]]
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,10 @@ def add(workspace: Workspace, given: Sequence[Rule], *, everywhere: bool = False
             or (not isinstance(rule, Block | Allow | Synonym) and with_fields(earlier[subject], id=0) != rule)
         ]
         check_room(list((earlier | wanted).values()))
+        loosened = _loosen(connection, workspace, new, Allow)
         rules.remove(connection, [earlier[rule.subject].id for rule in new if rule.subject in earlier])
         new = rules.add(connection, new)
         _note(workspace, connection, "add", new)
-        loosened = _loosens(connection, workspace, new, Allow)
         if new and all(isinstance(rule, Block) for rule in new) and not workspace.settings.location().is_bucket:
             # Unless the repository is a bucket, publish new blocks before committing them. If a full disk makes
             # publishing fail, the transaction is then rolled back, so no block is left stored but not in force.
@@ -68,9 +71,9 @@ def remove(workspace: Workspace, chosen: Callable[[Rule], bool]) -> list[Changed
     """Remove the collection's rules for which `chosen` is true, and return them."""
     with workspace.store.writing() as connection:
         gone = list(filter(chosen, rules.read(connection, workspace.collection)))
+        loosened = _loosen(connection, workspace, gone, Block)
         rules.remove(connection, [rule.id for rule in gone])
         _note(workspace, connection, "remove", gone)
-        loosened = _loosens(connection, workspace, gone, Block)
     _publish(workspace, gone, loosened=loosened)
     manifest = _manifest(workspace, gone)
     return [Changed(rule, list(_delays(rule, manifest, Block))) for rule in gone]
@@ -139,20 +142,20 @@ def _affected(workspace: Workspace, changed: Sequence[Rule]) -> list[str]:
     return [workspace.collection] if changed else []
 
 
-def _loosens(connection: Connection, workspace: Workspace, changed: Sequence[Rule], kind: type[Rule]) -> bool:
-    """Return whether the change loosens the blocklist, and if so record that a new base is needed.
+def _loosen(connection: Connection, workspace: Workspace, changed: Sequence[Rule], kind: type[Rule]) -> _Loosened:
+    """If a change will loosen the blocklist, record that new bases are needed. Call this before making the change.
 
     `kind` is `Allow` when rules are being added, and `Block` when they are being removed. Either change may bring back
     phrases that the current base left out.
     """
-    if not any(isinstance(rule, kind) for rule in changed):
-        return False
-    for name in _affected(workspace, changed):
+    loosened: _Loosened = {}
+    for name in _affected(workspace, changed) if any(isinstance(rule, kind) for rule in changed) else ():
+        loosened[name] = rule_sets.blocklist(connection, name), revisions.current(connection, name)
         revisions.advance(connection, name, base=True)
-    return True
+    return loosened
 
 
-def _publish(workspace: Workspace, changed: Sequence[Rule], *, loosened: bool) -> None:
+def _publish(workspace: Workspace, changed: Sequence[Rule], *, loosened: _Loosened) -> None:
     affected = [replace(workspace, collection=name) for name in _affected(workspace, changed)]
     for each in affected:
         try:
@@ -161,7 +164,8 @@ def _publish(workspace: Workspace, changed: Sequence[Rule], *, loosened: bool) -
             cause = f"The change is stored, and the control loop will publish it when it can. {error}"
             raise UnreachableError(cause) from error
     for each in affected:
-        if loosened:
-            base.build(each, snapshots.Order("rules", on_loss="withhold"))
+        if each.collection in loosened:
+            if not shortcut.after_loosening(each, *loosened[each.collection]):
+                base.build(each, snapshots.Order("rules", on_loss="withhold"))
         elif any(isinstance(rule, Boost | Spell | Apart) for rule in changed):
             freshness.refresh(each)

@@ -10,7 +10,6 @@ the ring, that entry is appended again, so popular replies stay in the cache.
 cimport cython
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
-from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
@@ -34,7 +33,7 @@ cdef struct Header:
 
 @cython.final
 cdef class ReplyCache:
-    """Maps a `Route.number` and a query string to a reply's body, using about `size` bytes in all.
+    """Maps a route's number and a query string to a reply's body, using about `size` bytes in all.
 
     Each entry also has a one-byte label, which the caller uses to remember the tier of the first suggestion.
     """
@@ -64,9 +63,9 @@ cdef class ReplyCache:
         """
         self.emptied_at = self.written = self.next_lap()
 
-    def get(self, uint8_t route, str query not None):
-        cdef Py_ssize_t query_size
-        cdef const char* text = PyUnicode_AsUTF8AndSize(query, &query_size)
+    def get(self, uint8_t route, bytes query not None):
+        cdef Py_ssize_t query_size = len(query)
+        cdef const char* text = query
         cdef uint64_t wanted = <uint64_t>hash(query) + route
         cdef Slot* slot = self.slots + wanted % self.sets * WAYS
         cdef const char* entry
@@ -85,9 +84,9 @@ cdef class ReplyCache:
             slot += 1
         return None
 
-    cpdef put(self, uint8_t route, str query, bytes body, uint8_t label):
-        cdef Py_ssize_t query_size
-        cdef const char* text = PyUnicode_AsUTF8AndSize(query, &query_size)
+    cpdef put(self, uint8_t route, bytes query, bytes body, uint8_t label):
+        cdef Py_ssize_t query_size = len(query)
+        cdef const char* text = query
         cdef uint64_t wanted = <uint64_t>hash(query) + route, needed = sizeof(Header) + query_size + len(body)
         cdef Slot* slots = self.slots + wanted % self.sets * WAYS
         cdef Slot* chosen = slots

@@ -1,16 +1,18 @@
 """Parses a URL's query string. This is compiled because parsing in Python takes as long as the index look-up."""
 
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
-from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_DecodeUTF8
+from cpython.unicode cimport PyUnicode_DecodeUTF8
+
+from foretype.public.errors import RequestError
 
 
-def parse_query(str query not None):
+cpdef dict parse_query(bytes query):
     """Return the query's parameters, with percent escapes and `+` decoded. If a name is repeated, its first value wins.
 
-    Any `%` that doesn't start a valid escape is kept as it is. Raise `UnicodeError` if the decoded bytes are not UTF-8.
+    Any `%` that doesn't start a valid escape is kept as it is. Raise `RequestError` if the decoded bytes are not UTF-8.
     """
-    cdef Py_ssize_t size, at = 0, length = 0
-    cdef const char* source = PyUnicode_AsUTF8AndSize(query, &size)
+    cdef Py_ssize_t size = len(query), at = 0, length = 0
+    cdef const char* source = query
     cdef char* decoded = <char*>PyMem_Malloc(size + 1)
     cdef dict fields = {}
     cdef str name = None, piece
@@ -36,6 +38,8 @@ def parse_query(str query not None):
                 at += 2
             decoded[length] = byte
             length += 1
+    except UnicodeError:
+        raise RequestError(400, "The query is not UTF-8. Encode the text as UTF-8, then percent-encode it.") from None
     finally:
         PyMem_Free(decoded)
     return fields

@@ -1,10 +1,8 @@
 """The route `POST /api/v1/events`, which receives submitted searches, selections and purchases."""
 
-import asyncio
 import time
 
 import msgspec
-from granian.rsgi import HTTPProtocol, ProtocolClosed, ProtocolError, Scope
 
 from foretype.events.event import BrowserEvent, Event, TrustedEvent, from_browser, from_trusted, without_half_pairs
 from foretype.events.kafka import Sender
@@ -13,6 +11,7 @@ from foretype.events.people import People, read_secret
 from foretype.events.spool import Spool
 from foretype.public.errors import RequestError
 from foretype.public.options import Options
+from foretype.public.parsing import HttpRequest
 from foretype.public.senders import Senders
 from foretype.public.sink import Sink, SinkError
 from foretype.repository.access import Access, bearer, key_hash
@@ -22,7 +21,6 @@ MAX_BODY_BYTES = 1 << 20
 # can't answer keystrokes.
 MAX_EVENTS = 1000
 MAX_BROWSER_BODY_BYTES = 1 << 16
-BODY_SECONDS = 10
 
 _decode_browser = msgspec.json.Decoder(BrowserEvent, strict=False).decode
 _decode_trusted = msgspec.json.Decoder(TrustedEvent, strict=False).decode
@@ -37,29 +35,30 @@ class Events:
         self._sink = Sink(Sender(options.kafka).write if options.kafka else Spool(options.data).write)
         self._own_secret = b""
 
-    async def receive(
-        self, scope: Scope, protocol: HTTPProtocol, collection: str, access: Access, numbers: bytes
-    ) -> tuple[int, bytes]:
-        """Write the request's events durably, and return the reply's status and body. Raise `RequestError` to refuse.
+    def body_limit(self, request: HttpRequest, access: Access) -> int:
+        return MAX_BODY_BYTES if _is_trusted(request, access) else MAX_BROWSER_BODY_BYTES
+
+    async def receive(self, request: HttpRequest, collection: str, access: Access, numbers: bytes) -> bytes:
+        """Write the request's events durably, and return the reply's body. Raise `RequestError` to refuse.
 
         `numbers` is the collection's `KnownNumbers.packed`. It lists the catalogue's long numbers, such as barcodes, so
         that a search for a barcode is not dropped as personal data.
         """
         if not self._options.takes_events:
             raise RequestError(503, "This reader has no way to pass events on. Give it the setting kafka.")
-        authorization = scope.headers.get("authorization") or ""
-        trusted = key_hash(bearer(authorization)) in access.scopes
+        authorization, trusted = request.header(b"authorization"), _is_trusted(request, access)
         # On a password-protected site, browsers send Basic credentials with every request. We ignore those credentials,
         # instead of refusing them as a wrong API key.
         if authorization and not trusted and not authorization.lower().startswith("basic "):
             raise RequestError(401, "The API key is unknown or revoked. Send it as: Authorization: Bearer KEY.")
-        if not trusted and not self._is_from_our_site(scope):
+        if not trusted and not self._is_from_our_site(request):
             raise RequestError(403, "This site may not send events. List it in the setting cors_origins.")
-        items = _items(await _body(scope, protocol, MAX_BODY_BYTES if trusted else MAX_BROWSER_BODY_BYTES))
-        sender = None
+        if request.body is None:
+            limit = self.body_limit(request, access)
+            raise RequestError(413, f"The body is over {limit:,} bytes. Send fewer events at a time.")
+        items, sender = _items(request.body), None
         if not trusted:
-            forwarded = [value for name, value in scope.headers.items() if name == "x-forwarded-for"]
-            sender = self._senders.identify(scope.client, forwarded)
+            sender = self._senders.identify(request.peer, request.header(b"x-forwarded-for"))
             if not self._senders.admit(sender, len(items)):
                 raise RequestError(429, "Too many events from this address. A server should send them with an API key.")
         try:
@@ -72,21 +71,21 @@ class Events:
         if refused and len(refused) == len(items):
             raise RequestError(400, str(refused[0]["error"]))
         dropped = len(items) - len(events) - len(refused)
-        return 202, msgspec.json.encode({"accepted": len(events), "dropped": dropped, "refused": refused})
+        return msgspec.json.encode({"accepted": len(events), "dropped": dropped, "refused": refused})
 
-    def _is_from_our_site(self, scope: Scope) -> bool:
+    def _is_from_our_site(self, request: HttpRequest) -> bool:
         """Return True if the request has no `Origin` header, or comes from a site that is allowed to send events.
 
         CORS alone would not keep out other sites' events: a browser sends a POST that needs no preflight to any site,
         and CORS only stops the page from reading the reply.
         """
-        origin, options = scope.headers.get("origin"), self._options
-        if origin is None or "*" in options.cors_origins:
+        origin, options = request.header(b"origin"), self._options
+        if not origin or "*" in options.cors_origins:
             return True
         ours = (
             *options.cors_origins,
             options.public_url,
-            *(f"{s}://{scope.headers.get('host')}" for s in ("http", "https")),
+            *(f"{s}://{request.header(b'host')}" for s in ("http", "https")),
         )
         return origin.lower() in {"/".join(each.lower().split("/")[:3]) for each in ours}
 
@@ -99,21 +98,8 @@ class Events:
         return self._own_secret
 
 
-async def _body(scope: Scope, protocol: HTTPProtocol, limit: int) -> bytes:
-    too_large = RequestError(413, f"The body is over {limit:,} bytes. Send fewer events at a time.")
-    declared = scope.headers.get("content-length") or "0"
-    if declared.isdecimal() and int(declared) > limit:
-        raise too_large
-    body = b""
-    try:
-        async with asyncio.timeout(BODY_SECONDS):
-            async for chunk in protocol:
-                body += chunk
-                if len(body) > limit:
-                    raise too_large
-    except (TimeoutError, ProtocolClosed, ProtocolError):
-        raise RequestError(408, "The body did not arrive.") from None
-    return body
+def _is_trusted(request: HttpRequest, access: Access) -> bool:
+    return key_hash(bearer(request.header(b"authorization"))) in access.scopes
 
 
 def _items(body: bytes) -> list[msgspec.Raw]:

@@ -1,38 +1,32 @@
 """The headers of the public port's replies."""
 
-from granian.rsgi import Scope
-
 from foretype.public.options import Options
 
 JSON = "application/json"
 
-Headers = list[tuple[str, str]]
-Reply = tuple[int, Headers, bytes]
+# A reply's status, its headers as lines of HTTP, and its body. The connection adds the headers that concern only it.
+Reply = tuple[int, bytes, bytes]
+
+
+def lines(headers: dict[str, str]) -> bytes:
+    return "".join(f"{name}: {value}\r\n" for name, value in headers.items()).encode()
 
 
 class HeaderSets:
     """Builds the caching and CORS headers that the settings call for."""
 
     def __init__(self, options: Options) -> None:
+        self.is_open = "*" in options.cors_origins
+        self.cors = lines({"access-control-allow-origin": "*"} if self.is_open else {"vary": "origin"})
         # Browsers send the `Origin` header in lower case, so the allowed origins are compared in lower case.
-        origins = {each.rstrip("/").lower() for each in options.cors_origins}
-        self.origins = None if "*" in options.cors_origins else origins
-        self.cors = [("access-control-allow-origin", "*") if self.origins is None else ("vary", "origin")]
-        self._lifetime = ("cache-control", f"public, max-age={options.cache_seconds}")
+        origins = [] if self.is_open else [each.rstrip("/").lower() for each in options.cors_origins]
+        # This maps each origin that is listed in `cors_origins` to the header that lets its pages read a reply.
+        self.for_origin = {each.encode(): lines({"access-control-allow-origin": each}) for each in origins}
+        self._lifetime = f"public, max-age={options.cache_seconds}"
 
-    def cacheable(self, media_type: str) -> Headers:
-        return [("content-type", media_type), self._lifetime, *self.cors]
+    def cacheable(self, media_type: str) -> bytes:
+        return lines({"content-type": media_type, "cache-control": self._lifetime}) + self.cors
 
-    def uncached(self, media_type: str) -> Headers:
-        return [
-            ("content-type", media_type),
-            ("cache-control", "no-store"),
-            ("x-content-type-options", "nosniff"),
-            *self.cors,
-        ]
-
-    def for_origin(self, headers: Headers, scope: Scope) -> Headers:
-        """Return the headers, adding `Access-Control-Allow-Origin` if the request's origin is in `cors_origins`."""
-        if self.origins is not None and (origin := scope.headers.get("origin")) in self.origins:
-            return [*headers, ("access-control-allow-origin", origin)]
-        return headers
+    def uncached(self, media_type: str) -> bytes:
+        headers = {"content-type": media_type, "cache-control": "no-store", "x-content-type-options": "nosniff"}
+        return lines(headers) + self.cors

@@ -4,6 +4,7 @@ from functools import cache
 from html import escape
 from importlib.resources import files
 
+from foretype.public.headers import lines
 from foretype.public.pictures import pictures
 
 # How long browsers may cache the widget. A longer time delays new versions, but saves requests.
@@ -14,7 +15,7 @@ _DEMO_POLICY = "default-src 'self'; script-src 'self' 'unsafe-inline'; style-src
 
 
 @cache
-def static_files() -> dict[str, tuple[list[tuple[str, str]], bytes]]:
+def static_files() -> dict[bytes, tuple[bytes, bytes]]:
     """Return the headers and body of each static file, by URL path."""
     module, tag = _compact(_read("widget/widget.mjs")), _compact(_read("widget/tag.js"))
     # `/widget.js` is the ES module turned into a classic script, which can't use `export` or `import.meta`.
@@ -22,8 +23,11 @@ def static_files() -> dict[str, tuple[list[tuple[str, str]], bytes]]:
     script = f'(script => {{\n"use strict";\n{inlined}{tag}}})(document.currentScript);\n'
     cached = ("cache-control", f"public, max-age={FILE_SECONDS}")
     return {
-        path: ([("content-type", media_type), ("x-content-type-options", "nosniff"), header], text.encode())
-        for path, media_type, header, text in (
+        path.encode(): (
+            lines({"content-type": media_type, "x-content-type-options": "nosniff", name: value}),
+            text.encode(),
+        )
+        for path, media_type, (name, value), text in (
             ("/", "text/html; charset=utf-8", ("content-security-policy", _DEMO_POLICY), _read("demo.html")),
             ("/widget.js", _SCRIPT, cached, script),
             ("/widget.mjs", _SCRIPT, cached, module),
@@ -40,8 +44,8 @@ def _read(name: str) -> str:
 
 def _compact(code: str) -> str:
     """Remove indentation, blank lines and whole-line `//` comments from JavaScript."""
-    lines = (line.strip() for line in code.splitlines())
-    return "".join(f"{line}\n" for line in lines if line and not line.startswith("//"))
+    stripped = (line.strip() for line in code.splitlines())
+    return "".join(f"{line}\n" for line in stripped if line and not line.startswith("//"))
 
 
 def opensearch(address: str, collection: str, search_url: str) -> bytes:

@@ -1,7 +1,7 @@
 """Identifies and rate-limits the senders of events that come without an API key."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
@@ -21,7 +21,7 @@ class Senders:
         self._minute = 0
         self._sent: dict[str, int] = {}
 
-    def identify(self, peer: str, forwarded_for: Sequence[str]) -> str:
+    def identify(self, peer: str, forwarded_for: str) -> str:
         """Return the sender's IPv4 address, or the /56 network of its IPv6 address.
 
         `peer` is the address that connected to us. It is the sender's, unless it is a trusted proxy. In that case, read
@@ -29,7 +29,7 @@ class Senders:
         left could have been forged by the sender.
         """
         address = _parse(peer)
-        hops = ",".join(forwarded_for).split(",")[-16:]
+        hops = forwarded_for.split(",")[-16:]
         while hops and address and any(address in network for network in self._proxies):
             if (earlier := _parse(hops.pop().strip()[:64])) is None:
                 break

@@ -1,81 +1,78 @@
-"""Runs the public port's workers until told to stop."""
+"""Runs the public port's workers. They all accept connections from one socket, which outlives each of them."""
 
-import multiprocessing
+import asyncio
+import gc
 import os
 import resource
+import signal
 import socket
-import time
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
-from typing import Any
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
-from granian.constants import HTTPModes, Interfaces, Loops
-from granian.log import LogLevels
-from granian.server.mp import MPServer
+import uvloop
 
-from foretype.common import logs
-from foretype.common.processes import RESTART_SECONDS, STOP_SECONDS, stop_with_parent
+from foretype.common import processes
 from foretype.errors import ForetypeError
+from foretype.public._connections import MAX_CONNECTIONS, Connections
+from foretype.public.app import PublicApp
+from foretype.public.options import Options
 
-# The most connections that one worker accepts. The limit is high because browsers keep idle connections open, and
-# granian counts those too.
-MAX_CONNECTIONS = 16_384
-
-
-class _Server(MPServer):
-    """A granian server that always restarts dead workers.
-
-    By default granian gives up if a worker dies twice within a few seconds. This class pauses between restarts instead,
-    which is enough to prevent a busy crash loop.
-    """
-
-    _respawned_at = 0.0
-
-    def _respawn_workers(self, *arguments: Any, **options: Any) -> None:
-        if time.monotonic() - self._respawned_at < RESTART_SECONDS:
-            time.sleep(RESTART_SECONDS)
-        super()._respawn_workers(*arguments, **options)
-        self._respawned_at = time.monotonic()
-        self.respawned_wrks.clear()
+BACKLOG = 4096
+FINISH_SECONDS = 3  # how long a worker that is told to stop goes on with the requests that are under way
+# A thread that is loading new files must hand back the GIL this soon. Python's default would delay keystrokes by 5 ms.
+SWITCH_SECONDS = 0.0003
 
 
-def check_port(host: str, port: int, option: str = "--port") -> None:
-    """Raise `ForetypeError` if the port is in use or can't be listened on.
-
-    granian shares its port with any process that asks (SO_REUSEPORT), so without this check a second server would
-    silently take half the requests.
-    """
+def listen(host: str, port: int, option: str = "--port") -> socket.socket:
+    """Return a listening socket. Raise `ForetypeError` if the port is in use or can't be listened on."""
+    is_six = ":" in host
     try:
-        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+        return socket.create_server(
+            (host, port),
+            family=socket.AF_INET6 if is_six else socket.AF_INET,
+            backlog=BACKLOG,
+            dualstack_ipv6=is_six and socket.has_dualstack_ipv6(),
+        )
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
         raise ForetypeError(f"Can't listen on {host}:{port}: {cause}. Choose another {option} or --host.") from None
 
 
-def run(make_app: Callable[[], Any], host: str, port: int, workers: int) -> None:
-    """Serve until SIGTERM or SIGINT. `make_app` is pickled, and called in each worker."""
-    # Spawn the workers instead of forking them. A forked worker would inherit all of this process's modules, and any
-    # locks that its threads had taken.
-    multiprocessing.set_start_method("spawn", force=True)
+@contextmanager
+def running(options: Options, host: str, port: int, workers: int) -> Iterator[None]:
+    """Serve until the `with` block ends."""
     _allow_open_files(2 * MAX_CONNECTIONS)
-    server = _Server(
-        "foretype",
-        address=host if ":" in host else socket.gethostbyname(host),
-        port=port,
-        interface=Interfaces.RSGI,
-        workers=workers,
-        loop=Loops.uvloop,
-        http=HTTPModes.http1,
-        websockets=False,
-        backlog=4096,
-        backpressure=MAX_CONNECTIONS,
-        respawn_failed_workers=True,
-        workers_kill_timeout=STOP_SECONDS,
-        log_level=LogLevels.error,
-        log_dictconfig=logs.CONFIGURATION,
-    )
-    server.serve(target_loader=partial(_load, make_app), wrap_loader=False)
+    with listen(host, port) as listener, ExitStack() as stack:
+        for _ in range(workers):
+            stack.enter_context(processes.kept_alive("worker", _work, options, listener))
+        yield
+
+
+def _work(options: Options, listener: socket.socket) -> None:
+    sys.setswitchinterval(SWITCH_SECONDS)
+    app = PublicApp(options)
+    gc.collect()
+    # Freezing makes the garbage collector skip every object that exists now, so its pauses stay too short to delay a
+    # keystroke.
+    gc.freeze()
+    with app.following():
+        uvloop.run(_serve(app, listener))
+
+
+async def _serve(app: PublicApp, listener: socket.socket) -> None:
+    loop, connections, stopping = asyncio.get_running_loop(), Connections(app), asyncio.Event()
+    loop.add_signal_handler(signal.SIGTERM, stopping.set)
+    server = await loop.create_server(connections, sock=listener, backlog=BACKLOG)
+    while not stopping.is_set():
+        with suppress(TimeoutError):
+            await asyncio.wait_for(stopping.wait(), 1)
+        connections.tick()
+    server.close()
+    deadline = loop.time() + FINISH_SECONDS
+    while len(connections) and loop.time() < deadline:
+        connections.close_idle()
+        await asyncio.sleep(0.01)
 
 
 def _allow_open_files(wanted: int) -> None:
@@ -87,13 +84,3 @@ def _allow_open_files(wanted: int) -> None:
     if 0 <= soft < wanted:
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))
-
-
-def _load(make_app: Callable[[], Any]) -> Any:
-    stop_with_parent()
-    # Ask Linux for its batch scheduling policy. Under the default policy, the thread that sends replies preempts the
-    # thread that computes them at every reply, which costs a sixth of a busy core's throughput. Threads that start
-    # later inherit the policy.
-    with suppress(AttributeError, OSError):  # only Linux has SCHED_BATCH
-        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-    return make_app()

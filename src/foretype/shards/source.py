@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Coroutine, Sequence
 from typing import Any, Protocol
 
 from foretype.index import Suggestion
-from foretype.index.fallback import ENOUGH, FIRST_FALLBACK_TIER
+from foretype.index._fallback import ENOUGH, FIRST_FALLBACK_TIER
 from foretype.index.sharded import ShardedIndex, combined
 from foretype.repository.follower import Served
 from foretype.suggest.mapped import MappedSource

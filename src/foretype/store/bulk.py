@@ -1,6 +1,7 @@
 """Reads and writes many rows at once, in the fastest way that each database offers."""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 from operator import itemgetter
 from typing import Any
 
@@ -21,6 +22,9 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import postgresql, sqlite
 
+from foretype.common.chunks import in_chunks
+
+_SQLITE_ROWS = 500  # one statement inserts this many rows, which takes half as long as a statement for each
 # On PostgreSQL, an upsert of at least this many rows goes through COPY and a temporary table, because that is faster.
 _COPY_FROM_ROWS = 20
 _COPY_TYPES = {str: "text", bytes: "bytea", int: "int8", float: "float8", bool: "bool"}
@@ -54,8 +58,10 @@ def insert_or_merge(connection: Connection, table: Table) -> sqlite.Insert | pos
 def insert_rows(connection: Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:
     """Insert rows, given as tuples in the table's column order. Tuples insert several times faster than dicts."""
     if _is_sqlite(connection):
-        marks = ", ".join("?" * len(table.c))
-        connection.exec_driver_sql(f"INSERT INTO {table.name} VALUES ({marks})", [tuple(row) for row in rows])
+        marks = f"({', '.join('?' * len(table.c))})"
+        for some in in_chunks(rows, _SQLITE_ROWS):
+            values = ", ".join([marks] * len(some))
+            connection.exec_driver_sql(f"INSERT INTO {table.name} VALUES {values}", tuple(chain.from_iterable(some)))
     else:
         _copy(connection, table, table.name, rows)
 

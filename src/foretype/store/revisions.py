@@ -60,5 +60,11 @@ def advance(
     return now
 
 
+def waive_base(connection: Connection, collection: str, before: Revisions) -> None:
+    """Record that the change which directly followed `before` needs no new base, unless a later change does."""
+    ours = (collections.c.name == collection) & (collections.c.base_revision == before.latest + 1)
+    connection.execute(update(collections).where(ours).values(base_revision=before.base))
+
+
 def set_deleted(connection: Connection, collection: str, is_deleted: bool) -> None:
     connection.execute(update(collections).where(collections.c.name == collection).values(is_deleted=is_deleted))

@@ -6,9 +6,10 @@ from foretype.index import Index, Suggestion
 from foretype.index._hits import clicks_after
 from foretype.repository.follower import Served
 from foretype.rules.blocklist import Blocklist
+from foretype.suggest._finding import Finding
 from foretype.suggest.catalogue import Catalogue
 from foretype.suggest.listed import Clicked
-from foretype.suggest.request import Request, Result
+from foretype.suggest.request import Request
 
 # An index can contain phrases that were blocked after it was built, so its matches are checked against the blocks. One
 # keystroke spends at most this long on those checks in each index. More time would cut fewer lists short, but make
@@ -46,8 +47,7 @@ class MappedSource:
 
     def __init__(self, base: Screened, fresh: Screened | None = None, catalogue: Catalogue | None = None) -> None:
         self.base, self._fresh, self.blocklist, self.catalogue = base, fresh, base.blocklist, catalogue
-        self._screens = [each.screen for each in (base, fresh) if each and each.screen is not None]
-        self._would_be_blocked = None if self.blocklist.is_empty else self.blocklist.would_be_blocked
+        self.find = Finding(base, fresh).find
         self._has_clicks = any(each and each.index.has_clicks for each in (base, fresh))
 
     @classmethod
@@ -70,26 +70,6 @@ class MappedSource:
         built_under = served.fresh_entry.rules if served.fresh_entry else ""
         fresh = None if served.fresh is None else Screened(served.fresh, built_under, blocklist, seconds, catalogue)
         return cls(base, fresh, catalogue)
-
-    def find(self, request: Request, guess: bool = True, briefly: bool = False) -> Result:
-        """Return the best phrases that are not blocked.
-
-        The fallback tiers are tried only if `guess` is true. When nothing matches as typed, extra effort is normally
-        spent on looking for corrections. That extra effort is skipped if `briefly` is true, or if the input is itself
-        blocked.
-        """
-        for screen in self._screens:
-            screen.begin()
-        base, fresh, is_brief = self.base, self._fresh, bool if briefly else self._would_be_blocked
-        typed, limit, category, finder = request.typed, request.limit, request.category, base.index.finder
-        edits = guess * request.most_edits
-        if fresh is None:
-            found = finder.suggest(typed, limit, category, base.screen, is_brief, edits)
-        else:
-            found = fresh.index.finder.suggest_over(
-                finder, typed, limit, category, fresh.screen, base.screen, is_brief, edits
-            )
-        return Result(found, not (self._screens and any(screen.ran_out for screen in self._screens)))
 
     def look_up(self, text: str) -> Suggestion | None:
         return (self._fresh.index.get(text) if self._fresh else None) or self.base.index.get(text)

@@ -12,7 +12,7 @@ from foretype.index import Index
 from foretype.rules.rule import Pin
 from foretype.suggest.listed import Copied, Listed
 from foretype.suggest.request import Request, Result
-from foretype.text import identity
+from foretype.text import identity, key
 
 # For one keystroke, the search for matching triggers stops once this many of them have a pin that suits the request's
 # category and limit. A higher number misses fewer pins, but makes short inputs slower.
@@ -34,7 +34,7 @@ class Pins:
         stored: Mapping[str, dict[str, Any]],
         look_up: Callable[[str], Listed | None],
     ) -> None:
-        self._triggers = triggers
+        self._triggers, self.may_apply = triggers, triggers.finder.may_match
         self._by_trigger: dict[str, list[tuple[Pin, Copied]]] = {}
         for pin in active:
             known = look_up(pin.text)
@@ -62,7 +62,10 @@ class Pins:
         pinned: dict[str, tuple[Pin, Copied]] = {}
         for pin, shown in sorted(chosen, key=lambda each: (each[0].position, -each[0].id)):
             pinned.setdefault(identity(pin.text), (pin, shown))
-        natural = {identity(each.text): each for each in found.suggestions}
+        keys = {key(pin.text) for pin, _ in pinned.values()}  # a key is quicker to compute than an identity
+        natural = {
+            identity(each.text) if key(each.text) in keys else at: each for at, each in enumerate(found.suggestions)
+        }
         listed, place = [each for ident, each in natural.items() if ident not in pinned], -1
         for ident, (pin, shown) in pinned.items():
             if ident in natural and natural[ident].text == shown.text:

@@ -19,8 +19,8 @@ from msgspec.structs import replace
 
 from foretype.common.coroutines import run_now
 from foretype.index import Index, Suggestion
+from foretype.index._fallback import ENOUGH
 from foretype.index._finishing import finished, has_spare
-from foretype.index.fallback import ENOUGH
 from foretype.index.phrases import MAX_TYPED_LENGTH
 from foretype.index.sharded import combined
 from foretype.rules.blocklist import Blocklist
@@ -107,9 +107,9 @@ class Suggester:
         listed = finished(typed, found.suggestions, request.limit)
         if listed is not found.suggestions:
             found = Result(listed, found.whole)
-        if self._pins is None and not (self._redirects or request.products or request.scoped):
-            return found
-        return self._finish(request, None, found)
+        if self._redirects or request.products or request.scoped or (self._pins and self._pins.may_apply(typed)):
+            return self._finish(request, None, found)
+        return found
 
     def suggest(self, request: Request) -> Result:
         """Return the result without awaiting. Use this only if the source of candidates is on this machine."""
@@ -176,7 +176,7 @@ class Suggester:
         return composed, is_sure
 
     def _finish(self, request: Request, rewrites: Rewrites | None, found: Result) -> Result:
-        if self._pins is not None:
+        if self._pins and self._pins.may_apply(request.typed):
             found = self._pins.place(request, found)
         redirect = self._redirects.get(identity(request.typed)) if self._redirects and request.detailed else None
         if not (redirect or request.products or request.scoped):

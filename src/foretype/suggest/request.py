@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from foretype.index.fallback import MOST_EDITS
+from foretype.index._fallback import MOST_EDITS
 from foretype.suggest.listed import Listed, ListedProduct, Scoped
 
 

@@ -1,5 +1,6 @@
 # Declarations for `_fold.pyx`.
 
+cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
 cdef enum:
@@ -23,6 +24,10 @@ cdef struct Letter:
     uint8_t gap
 
 
+cdef str in_nfc(str text)
+
+
+@cython.final
 cdef class Folded:
     cdef Letter* letters
     cdef Py_ssize_t length
@@ -31,4 +36,10 @@ cdef class Folded:
     cdef uint32_t trailing_mark  # the punctuation that follows a final digit, such as the / of "1/"; otherwise 0
 
     cdef int read(self, str text) except -1
-    cdef int _append(self, uint32_t code, uint8_t kind, uint8_t gap, uint32_t start, uint32_t end) except -1
+    cdef int read_start(self, const unsigned char* utf8, size_t size, Py_ssize_t letters) except -1
+    cdef int _take(self, uint32_t code, uint32_t at) except -1
+    cdef int _take_pieces(self, size_t first, uint32_t count, uint32_t at) except -1
+    cdef int _append(
+        self, uint32_t code, uint32_t accents, uint8_t kind, uint8_t gap, uint32_t start, uint32_t end
+    ) except -1
+    cdef int _grow(self) except -1

@@ -6,15 +6,16 @@ Each letter records its accents, the kind of *gap* (space or punctuation) before
 
 Punctuation between digits is kept as a letter, so that 12 doesn't match 1/2. `characters.py` decides what each
 character folds to, and this module caches and applies those decisions. Indexed phrases, typed input and highlights are
-all folded by `Folded.read`, so the same rules always apply to all three.
+all folded by `Folded`, so the same rules always apply to all three.
 """
 
+cimport cython
 from cpython.mem cimport PyMem_Calloc, PyMem_Free, PyMem_Realloc
 from cpython.unicode cimport PyUnicode_FromKindAndData
 
 from unicodedata import normalize
 
-from foretype.text._kinds cimport ACCENT, BREAK, DIGIT, IDEOGRAPH, PUNCTUATION, SPACE
+from foretype.text._kinds cimport ACCENT, BREAK, DIGIT, IDEOGRAPH, LETTER, PUNCTUATION, SPACE
 
 from foretype.text.characters import pieces
 
@@ -27,6 +28,7 @@ cdef enum:
 
 cdef struct Piece:
     uint32_t value
+    uint32_t accents  # for a letter, those that the same character puts on it
     uint8_t kind
 
 # This table caches `characters.pieces` by code point. The pieces (letters, accents and gaps) are stored in `pool`. An
@@ -52,12 +54,25 @@ cdef uint32_t learn(Py_UCS4 char) except 0:
             raise MemoryError
         pool, pool_capacity = grown, 2 * pool_capacity + 1024
     for kind, value in found:
-        pool[pool_length] = Piece(value, kind)
-        pool_length += 1
-    known[<uint32_t>char] = (first + 1) << COUNT_BITS | len(found)
+        if kind == ACCENT and pool_length > first and pool[pool_length - 1].kind == LETTER:
+            pool[pool_length - 1].accents |= value
+        else:
+            pool[pool_length] = Piece(value, 0, kind)
+            pool_length += 1
+    known[<uint32_t>char] = (first + 1) << COUNT_BITS | (pool_length - first)
     return known[<uint32_t>char]
 
 
+cdef str in_nfc(str text):
+    """Return `text` in NFC. Text in the commonest scripts is seen to be so without a call to Python."""
+    cdef Py_UCS4 char
+    for char in text:
+        if char >= 0x300 and not (0x1E00 <= char <= 0x1EFF or 0x4E00 <= char <= 0x9FFF or 0x400 <= char <= 0x482):
+            return normalize("NFC", text)
+    return text
+
+
+@cython.final
 cdef class Folded:
     """A reusable buffer that holds the folded letters of one text."""
 
@@ -66,53 +81,88 @@ cdef class Folded:
 
     cdef int read(self, str text) except -1:
         """Replace the buffer's contents with the letters of `text`, which must be in NFC."""
-        cdef uint32_t at = 0, entry, value, mark = 0
-        cdef uint8_t kind, gap = NO_GAP
-        cdef size_t first, index
-        cdef Letter* last
+        cdef uint32_t at = 0
         cdef Py_UCS4 char
-        self.length = 0
+        self.length = self.trailing = self.trailing_mark = 0
         for char in text:
-            entry = known[<uint32_t>char] or learn(char)
-            first = (entry >> COUNT_BITS) - 1
-            for index in range(first, first + (entry & ((1 << COUNT_BITS) - 1))):
-                kind, value = pool[index].kind, pool[index].value
-                last = &self.letters[self.length - 1] if self.length else NULL
-                if value == LONG_VOWEL_MARK and kind == IDEOGRAPH and last and not gap and last.code < 128:
-                    # After an ASCII character, ー is a hyphen from a Japanese keyboard, as in USBーC.
-                    kind, value = BREAK, c"-"
-                if kind == ACCENT:
-                    if last and not gap:
-                        last.accents |= value
-                        last.end = at + 1
-                elif kind > ACCENT:
-                    if last:
-                        if not gap:
-                            mark = value if last.kind == DIGIT else 0
-                        gap = max(gap, kind)
-                        if kind != SPACE and value != c"'":
-                            last.accents |= PUNCTUATED
-                else:
-                    if kind == DIGIT and mark and NO_GAP < gap < SPACE:
-                        self._append(mark, PUNCTUATION, NO_GAP, last.end - 1, last.end)
-                        if gap == PUNCTUATION:
-                            gap = NO_GAP
-                    self._append(value, kind, gap, at, at + 1)
-                    gap = NO_GAP
+            self._take(char, at)
             at += 1
-        self.trailing = gap
-        self.trailing_mark = mark if NO_GAP < gap < SPACE else 0
+        if not NO_GAP < self.trailing < SPACE:
+            self.trailing_mark = 0
         return 0
 
-    cdef int _append(self, uint32_t code, uint8_t kind, uint8_t gap, uint32_t start, uint32_t end) except -1:
-        cdef Letter* grown
+    cdef int read_start(self, const unsigned char* utf8, size_t size, Py_ssize_t letters) except -1:
+        """Do as `read` does for a text in UTF-8, but stop once its first `letters` letters are complete."""
+        cdef const unsigned char* end = utf8 + size
+        cdef uint32_t at = 0, code
+        self.length = self.trailing = self.trailing_mark = 0
+        while utf8 < end and self.length <= letters:
+            code = utf8[0]
+            utf8 += 1
+            if code >= 0x80:
+                code &= 0x1F if code < 0xE0 else 0x0F if code < 0xF0 else 0x07
+                while utf8 < end and utf8[0] & 0xC0 == 0x80:
+                    code = code << 6 | utf8[0] & 0x3F
+                    utf8 += 1
+            self._take(min(code, <uint32_t>CODE_POINTS - 1), at)
+            at += 1
+        return 0
+
+    cdef inline int _take(self, uint32_t code, uint32_t at) except -1:
+        """Fold the character at index `at`. `trailing` and `trailing_mark` describe what follows the last letter."""
+        cdef uint32_t entry = known[code] or learn(code), count = entry & ((1 << COUNT_BITS) - 1)
+        cdef size_t first = (entry >> COUNT_BITS) - 1
+        if count != 1 or pool[first].kind != LETTER:
+            return self._take_pieces(first, count, at)
+        self._append(pool[first].value, pool[first].accents, LETTER, self.trailing, at, at + 1)
+        self.trailing = NO_GAP
+        return 0
+
+    cdef int _take_pieces(self, size_t first, uint32_t count, uint32_t at) except -1:
+        cdef uint32_t value
+        cdef size_t index
+        cdef uint8_t kind
+        cdef Letter* last
+        for index in range(first, first + count):
+            kind, value = pool[index].kind, pool[index].value
+            last = &self.letters[self.length - 1] if self.length else NULL
+            if value == LONG_VOWEL_MARK and kind == IDEOGRAPH and last and not self.trailing and last.code < 128:
+                # After an ASCII character, ー is a hyphen from a Japanese keyboard, as in USBーC.
+                kind, value = BREAK, c"-"
+            if kind == ACCENT:
+                if last and not self.trailing:
+                    last.accents |= value
+                    last.end = at + 1
+            elif kind > ACCENT:
+                if last:
+                    if not self.trailing:
+                        self.trailing_mark = value if last.kind == DIGIT else 0
+                    self.trailing = max(self.trailing, kind)
+                    if kind != SPACE and value != c"'":
+                        last.accents |= PUNCTUATED
+            else:
+                if kind == DIGIT and self.trailing_mark and NO_GAP < self.trailing < SPACE:
+                    self._append(self.trailing_mark, 0, PUNCTUATION, NO_GAP, last.end - 1, last.end)
+                    if self.trailing == PUNCTUATION:
+                        self.trailing = NO_GAP
+                self._append(value, pool[index].accents, kind, self.trailing, at, at + 1)
+                self.trailing = NO_GAP
+        return 0
+
+    cdef inline int _append(
+        self, uint32_t code, uint32_t accents, uint8_t kind, uint8_t gap, uint32_t start, uint32_t end
+    ) except -1:
         if self.length == self.capacity:
-            grown = <Letter*>PyMem_Realloc(self.letters, (2 * self.capacity + 64) * sizeof(Letter))
-            if grown == NULL:
-                raise MemoryError
-            self.letters, self.capacity = grown, 2 * self.capacity + 64
-        self.letters[self.length] = Letter(code, 0, start, end, kind, gap)
+            self._grow()
+        self.letters[self.length] = Letter(code, accents, start, end, kind, gap)
         self.length += 1
+        return 0
+
+    cdef int _grow(self) except -1:
+        cdef Letter* grown = <Letter*>PyMem_Realloc(self.letters, (2 * self.capacity + 20) * sizeof(Letter))
+        if grown == NULL:
+            raise MemoryError
+        self.letters, self.capacity = grown, 2 * self.capacity + 20
         return 0
 
 
@@ -121,7 +171,7 @@ def key(str text):
     cdef Folded folded = Folded()
     cdef Letter letter
     cdef Py_ssize_t length = 0
-    folded.read(normalize("NFC", text))
+    folded.read(in_nfc(text))
     cdef uint32_t* codes = <uint32_t*>PyMem_Calloc(2 * folded.length + 1, sizeof(uint32_t))
     if codes == NULL:
         raise MemoryError
@@ -140,5 +190,5 @@ def key(str text):
 def letters(str text):
     """Return a (code point, accent bits) pair for each folded letter of `text`."""
     cdef Folded folded = Folded()
-    folded.read(normalize("NFC", text))
+    folded.read(in_nfc(text))
     return [(folded.letters[at].code, folded.letters[at].accents) for at in range(folded.length)]

@@ -11,9 +11,7 @@ afterwards, on the phrases that were found.
 
 from libc.stdint cimport uint32_t
 
-from unicodedata import normalize
-
-from foretype.text._fold cimport PUNCTUATED, TONE_BITS, Folded, Letter
+from foretype.text._fold cimport PUNCTUATED, TONE_BITS, Folded, Letter, in_nfc
 from foretype.text._kinds cimport IDEOGRAPH, PUNCTUATION, SPACE
 
 
@@ -78,7 +76,7 @@ cdef class Typed:
 
 cdef Folded fold(str text):
     cdef Folded folded = Folded()
-    folded.read(normalize("NFC", text))
+    folded.read(in_nfc(text))
     return folded
 
 

@@ -23,7 +23,7 @@ _TO_KOREAN = {ord(each): jamo for latin, jamo in _KOREAN.items() for each in (la
 }
 _TO_LATIN = {ord(other): latin for layout in (_RUSSIAN, _KOREAN, _KOREAN_SHIFTED) for latin, other in layout.items()}
 
-_CYRILLIC = re.compile("[А-яЁё]")
+_CYRILLIC_OR_HANGUL = re.compile("[А-яЁё\u1100-\u11ffㄱ-ㅣ가-힣]")
 _HANGUL = re.compile("[\u1100-\u11ffㄱ-ㅣ가-힣]+")
 
 
@@ -40,6 +40,6 @@ def retyped(typed: str, layouts: Sequence[Layout]) -> list[str]:
     """
     if typed.isascii():
         return [typed.translate(layout) for layout in layouts]
-    if _CYRILLIC.search(typed) or _HANGUL.search(typed):
+    if _CYRILLIC_OR_HANGUL.search(typed):
         return [_HANGUL.sub(lambda run: key(run[0]), typed).translate(_TO_LATIN)]
     return []

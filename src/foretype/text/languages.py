@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 from typing import NamedTuple
 
 from foretype.common import extras
-from foretype.text.unspaced import southeast_asian_starts
+from foretype.text.unspaced import SOUTHEAST_ASIAN, southeast_asian_starts
 
 _CODE = re.compile("([a-z]{2,3})([-_][a-z0-9]+)*")
 # People mistake these abbreviations of countries for language codes. Each is mapped to its country's code, so that the
@@ -25,6 +25,7 @@ _BUILT_IN = {"de": "germanic.German", "nl": "germanic.Dutch", "ko": "initials.Ko
 _ARTICLES = re.compile(
     r"(?i)\b(?:(?:[cdjlmnst]|qu|un|(?:de|a|da|ne|su|que)ll)['’](?=[aeiouhyàâéèêëîïôœù])|[وب]?ال(?=\w{3}))"
 ).finditer
+_MAY_JOIN_WORDS = re.compile(f"['’ل{SOUTHEAST_ASIAN}]").search  # a quick test that most texts fail
 
 # An `Aligned` reading maps the offset of each character to its pronunciation, such as {0: "shou", 1: "ji"} for 手机.
 # Pinyin initials are in capitals: {0: "S", 1: "J"}.
@@ -57,7 +58,7 @@ class Language:
 
     def word_starts(self, text: str) -> Collection[int]:
         """Return the offsets in a text at which a word starts although no space or hyphen comes before it."""
-        if text.isascii() and "'" not in text:
+        if not _MAY_JOIN_WORDS(text):
             return ()
         return [*(each.end() for each in _ARTICLES(text)), *southeast_asian_starts(text)]
 

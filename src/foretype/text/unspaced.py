@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-_SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese and Khmer
-UNSPACED = _SOUTHEAST_ASIAN + "\u3040-\u30ff\u3400-\u9fff"  # those, kana and Han, as the inside of a character class
+SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese and Khmer
+UNSPACED = SOUTHEAST_ASIAN + "\u3040-\u30ff\u3400-\u9fff"  # those, kana and Han, as the inside of a character class
 
 has_unspaced = re.compile(f"[{UNSPACED}]").search
 _ANY_RUNS = re.compile(f"[{UNSPACED}]+").finditer
-_SOUTHEAST_ASIAN_RUNS = re.compile(f"[{_SOUTHEAST_ASIAN}]+").finditer
+_SOUTHEAST_ASIAN_RUNS = re.compile(f"[{SOUTHEAST_ASIAN}]+").finditer
 _INSIDE_KATAKANA = re.compile("(?<=[\u30a1-\u30ff])(?=[\u30a1-\u30ff]{1,2}(?![\u30a1-\u30ff]))").match
 _NEEDLESS_SPACE = re.compile(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
 

@@ -21,7 +21,7 @@ from unicodedata import normalize
 from foretype.index._tables cimport lowest_bit
 from foretype.index.products._terms cimport Tag, Terms
 
-from foretype.index.fallback import edits_for
+from foretype.index._fallback import edits_for
 from foretype.text import key
 from foretype.text.inflection import other_numbers, other_units
 from foretype.text.small_words import small_words

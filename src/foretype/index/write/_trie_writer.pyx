@@ -12,7 +12,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 import array
 
 from foretype.index._cursor cimport UNKNOWN_BUCKET, Cursor, hint_for, next_child, position_of
-from foretype.index._tables cimport END, GAP, PREVIEWED, Tables, ends_row, get, preview, word_at
+from foretype.index._tables cimport END, GAP, PREVIEWED, SHORT_RANGE, Tables, ends_row, get, preview, word_at
 
 cdef enum:
     # A prefix gets a stored trie node only if more than this many suffixes share it. Halving the number doubles the
@@ -21,21 +21,23 @@ cdef enum:
 
 
 def write_trie(Tables tables, bounds):
-    """Return the columns `scopes`, `trie` and `previews`.
+    """Return the columns `scopes`, `trie`, `previews` and `long_ranges`, the last in no order.
 
     One trie is written for the entire index, and then one for each category. Trie i covers the suffixes from bounds[i]
     up to bounds[i + 1].
     """
     cdef bytearray previews = bytearray(tables.suffixes.length)
-    cdef array.array scopes = array.array("I"), trie = array.array("I")
+    cdef array.array scopes = array.array("I"), trie = array.array("I"), long_ranges = array.array("Q")
     cdef Cursor cursor
     for low, high in zip(bounds, bounds[1:]):
         cursor = Cursor(low, high, UNKNOWN_BUCKET, 0, 0)
-        scopes.extend([low, high, write_node(tables, cursor, trie, previews)])
-    return scopes, trie, previews
+        scopes.extend([low, high, write_node(tables, cursor, trie, previews, long_ranges)])
+    return scopes, trie, previews, long_ranges
 
 
-cdef long long write_node(Tables tables, Cursor cursor, array.array trie, unsigned char* previews) except -1:
+cdef long long write_node(
+    Tables tables, Cursor cursor, array.array trie, unsigned char* previews, array.array long_ranges
+) except -1:
     """Write the trie node for `cursor` and all the nodes below it. Return the Link (see `format.py`) to that node.
 
     If the cursor covers at most `BUCKET_SIZE` suffixes, no node is written. Instead, the column `previews` is filled in
@@ -50,6 +52,8 @@ cdef long long write_node(Tables tables, Cursor cursor, array.array trie, unsign
         for index in range(cursor.low, cursor.high):
             previews[index] = preview_of(tables, &cursor, index)
         return hint
+    if cursor.high - cursor.low > SHORT_RANGE:
+        long_ranges.append(<uint64_t>cursor.low << 32 | cursor.high)
 
     while next_child(tables, &cursor, &done, &symbol, &child) and child.high == cursor.high:
         trie.append(symbol << 1 | 1)
@@ -66,7 +70,7 @@ cdef long long write_node(Tables tables, Cursor cursor, array.array trie, unsign
     done = 0
     for index in range(count):
         next_child(tables, &cursor, &done, &symbol, &child)
-        hint = write_node(tables, child, trie, previews) if symbol != END else 0
+        hint = write_node(tables, child, trie, previews, long_ranges) if symbol != END else 0
         trie.data.as_uints[place + 1 + index] = symbol
         trie.data.as_uints[place + 1 + count + index] = child.low
         trie.data.as_uints[place + 1 + 2 * count + index] = hint

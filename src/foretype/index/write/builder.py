@@ -19,7 +19,7 @@ from foretype.index.write._trie_writer import write_trie
 from foretype.index.write.lists import list_columns
 from foretype.index.write.packing import Numbers, bytes_column, column, text_columns
 from foretype.index.write.spellings import spelling_columns, variant_columns
-from foretype.index.write.suffixes import scoped, sorted_suffixes, suffix_columns
+from foretype.index.write.suffixes import leader_columns, scoped, sorted_suffixes, suffix_columns, suffix_values
 from foretype.text import identity
 from foretype.text.languages import Language, language_for
 from foretype.text.terms import LETTERS_MEET_DIGITS
@@ -157,8 +157,11 @@ def phrase_columns(
 
         order = sorted_suffixes(tokens, np.asarray(dictionary["word_key"]), np.asarray(dictionary["word_flags"]))
         order, bounds = scoped(order, positions, members, categories)
-        columns |= suffix_columns(order, tokens, Tables(columns))
-        scopes, trie, previews = write_trie(Tables(columns), bounds)
+        suffixes = suffix_values(order, tokens, Tables(columns))
+        columns |= suffix_columns(suffixes, order, len(tokens), Tables(columns))
+        scopes, trie, previews, long_ranges = write_trie(Tables(columns), bounds)
+        columns |= leader_columns(suffixes, long_ranges)
+        del suffixes
         columns |= {"scopes": column(scopes), "trie": column(trie), "previews": bytes_column(previews)}
         if term_counts is None:
             del order

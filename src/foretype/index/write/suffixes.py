@@ -1,5 +1,6 @@
 """Sorts the phrases' suffixes, and builds the trees over them. `format.py` describes these under SUFFIXES."""
 
+from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -65,10 +66,23 @@ def scoped(order: Numbers, positions: Numbers, members: Numbers, categories: int
     return np.concatenate((order, copies)), [0, *accumulate(sizes)]
 
 
-def suffix_columns(order: Numbers, tokens: Numbers, tables: Tables) -> dict[str, Column]:
+def suffix_values(order: Numbers, tokens: Numbers, tables: Tables) -> Numbers:
     later = ~np.roll(tokens, 1) & np.uint32(LAST)
-    suffixes = later[order] << np.uint32(tables.position_bits) | order
-    masks = np.empty(len(tokens), np.uint64)
+    values: Numbers = later[order] << np.uint32(tables.position_bits) | order
+    return values
+
+
+def leader_columns(suffixes: Numbers, long_ranges: Iterable[int]) -> dict[str, Column]:
+    ranges = sorted(long_ranges)
+    leaders = [np.partition(suffixes[each >> 32 : each & 0xFFFF_FFFF], FAN)[:FAN].copy() for each in ranges]
+    return {
+        "long_ranges": column(np.array(ranges, np.uint64)),
+        "leaders": column(np.concatenate([suffixes[:0], *map(np.sort, leaders)])),
+    }
+
+
+def suffix_columns(suffixes: Numbers, order: Numbers, tokens: int, tables: Tables) -> dict[str, Column]:
+    masks = np.empty(tokens, np.uint64)
     write_accent_masks(tables, masks)
     return {
         "suffixes": column(suffixes),

@@ -38,6 +38,8 @@ _EXTRA_TAGS = {"select": Tag.SELECTED, "click": Tag.SELECTED, "purchase": Tag.PU
 _GUESTS = {"0", "-1"}  # user ids that shops give to everyone who has not signed in
 # The sketches of this many phrases are sorted and encoded at a time. A larger number uses more memory.
 _PHRASES_A_CHUNK = 200_000
+# A log is full once it has this many entries or different texts, which take about 300 MB.
+MOST_ENTRIES, MOST_TEXTS = 3_000_000, 500_000
 _MOST_COUNTED_CLICKS = 2000  # a row with a count adds at most this many clicks to its product
 
 _id_hash = lru_cache(maxsize=1 << 16)(id_hash)
@@ -98,10 +100,24 @@ class SearchLog:
         # For each identity and day, this counts the rows so far that have no user, event id or time of day. `_numbered`
         # uses the count to tell those rows apart.
         self._untimed: Counter[tuple[str, int]] = Counter()
+        self._numbered_from = 0  # how many such rows had been forgotten by `take`, so that no number is used twice
 
     def read(self, rows: Rows) -> None:
         for _ in self.reading(rows):
             pass
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._entries) >= MOST_ENTRIES or len(self._numbers) >= MOST_TEXTS
+
+    def take(self) -> Iterator[SearchRow]:
+        """Return the rows for the searches so far, and forget them. A call to `reading` may be under way."""
+        rows = search_rows(*self.sketches())
+        self.spellings, self._votes, self._owners, self._entries = [], array("d"), array("I"), array("Q")
+        self._file_starts = []
+        self._numbered_from += self._untimed.total()
+        self._untimed.clear()
+        return rows
 
     def reading(self, rows: Rows) -> Iterator[Search]:
         """Add each of a file's usable searches to the log, and then yield that search."""
@@ -112,6 +128,7 @@ class SearchLog:
         if not self._is_source_named:
             self._file_starts.append(len(self._entries))
             self._untimed.clear()
+            self._numbered_from = 0
         for search in self._checked(rows):
             number, spelling, seconds, count, cells = search
             day = UNDATED if seconds is None else min(times.day_of(seconds), today)
@@ -216,7 +233,7 @@ class SearchLog:
         count twice.
         """
         self._untimed[about := (identity(self.spellings[spelling]), day)] += 1
-        return self._source + sketches.occasion(self._untimed[about]) & PAYLOAD
+        return self._source + sketches.occasion(self._numbered_from + self._untimed[about]) & PAYLOAD
 
     def _add_count(self, spelling: int, day: int, count: int, found: bool | None) -> None:
         """Add a row that gives a count of searches instead of a single search."""

@@ -1,0 +1,6 @@
+from foretype.suggest.mapped import Screened
+from foretype.suggest.request import Request, Result
+
+class Finding:
+    def __init__(self, base: Screened, fresh: Screened | None) -> None: ...
+    def find(self, request: Request, guess: bool = True, briefly: bool = False) -> Result: ...
