@@ -6,8 +6,10 @@ be answered almost wholly from it. Answers are checked before they are timed.
 With --write, the tables and the chart go into docs/performance.md.
 """
 
+import argparse
 import os
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -15,15 +17,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
+import contestants
 import harness
 import httpx
-import lookup
 import psutil
 import report
 import serving
 import traces
 from peers import opensearch
-from support import services
 
 from foretype import Index
 from foretype.repository.follower import open_served
@@ -34,7 +35,8 @@ from foretype.text import key
 ROUNDS = 5
 CHECKED = 400  # inputs of each trace
 WARM_RATIO = 1.03  # a JVM is warm once two rounds in a row beat its best rate by less than this
-CEILING, OURS, REDIS = "granian, a constant reply", "Foretype", "The Redis prefix index"
+CEILING, OURS = "A constant reply", "Foretype"
+REDIS, SHARDED = "Foretype, from Redis", "Foretype, with four remote shards"
 
 
 @dataclass
@@ -52,16 +54,6 @@ class Run:
 
     def against(self, other: "Run") -> float:
         return median(ours["rate"] / its["rate"] for ours, its in zip(self.results, other.results, strict=True))
-
-
-def fill_redis(stack: ExitStack, data: Path) -> tuple[services.Redis, float]:
-    """A Redis that a keeper has filled from what is published, and the seconds that took."""
-    redis, start = stack.enter_context(services.Redis()), time.perf_counter()
-    keep = "from foretype.redis_index.publishing import keep; from foretype.settings import Settings as S; keep(S(), 0)"
-    with harness.running([sys.executable, "-c", keep], env=harness.environment(data=data, index=redis.url)):
-        harness.wait_for(lambda: redis.client.hget("ac:current:default", "version"), 1800)
-    psutil.Process(redis.process.pid).cpu_affinity([harness.CONTESTANT_CORE])
-    return redis, time.perf_counter() - start
 
 
 def check(name: str, ask: Callable[[str], list[str]], trace: list[str], index: Index) -> list[str]:
@@ -88,18 +80,20 @@ def pin(process: psutil.Process) -> None:
             os.sched_setaffinity(thread.id, {harness.CONTESTANT_CORE})
 
 
-def over_http(
-    corpus: Path, data: Path, installation: Path, index: Index, seconds: int
-) -> tuple[list[Run], list[list[str]]]:
+def over_http(given: argparse.Namespace, data: Path, index: Index) -> tuple[list[Run], list[list[str]]]:
+    corpus, seconds = given.corpus, given.seconds
     with ExitStack() as stack:
-        redis, filling = fill_redis(stack, data)
-        search = stack.enter_context(opensearch.node(installation))
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        readers, redis = {}, 0
+        if given.clusters:
+            readers[SHARDED], _ = contestants.remote_shards(stack, contestants.sharded_copy(data, folder / "cut"))
+            readers[REDIS], redis = contestants.redis_reader(stack, data)
+        search = stack.enter_context(opensearch.node(given.opensearch))
         opensearch.index(search, opensearch.bulk_bodies(harness.phrases(corpus)))
         search.post("/phrases/_forcemerge?max_num_segments=1").raise_for_status()
         theirs = search.base_url.port or 0
         ceiling = serving.start(stack, [sys.executable, serving.HERE / "peers" / "constant.py"])
         cached, uncached = serving.start_reader(stack, data), serving.start_reader(stack, data, reply_cache_mb=0)
-        remote = serving.start_reader(stack, data, index=redis.url, reply_cache_mb=0)
 
         def ours(port: int) -> Callable[[str], list[str]]:
             http = stack.enter_context(httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False))
@@ -110,7 +104,7 @@ def over_http(
 
         askers = {
             OURS: ours(uncached),
-            REDIS: ours(remote),
+            **{name: ours(port) for name, port in readers.items()},
             "OpenSearch": lambda typed: opensearch.suggest(search, typed),
         }
         tail, typos = harness.trace(corpus, "tail"), harness.trace(corpus, "typos")[:CHECKED]
@@ -129,7 +123,10 @@ def over_http(
             runs += [Run(kind, CEILING, ceiling, targets)] * (kind == "popular")
             runs.append(Run(kind, OURS, uncached, targets))
             runs.append(Run(kind, "OpenSearch" + ", fuzzy" * fuzzy, theirs, posts))
-            runs += [Run(kind, REDIS, remote, targets)] * (not fuzzy)
+            runs += [Run(kind, name, port, targets) for name, port in readers.items() if kind == "tail"]
+        if given.catalogue:
+            port, targets, posts = contestants.catalogue(stack, search, *given.catalogue, folder)
+            runs += [Run("products", OURS, port, targets), Run("products", "OpenSearch", theirs, posts)]
         looping = Run("popular", OURS, cached, runs[0].targets)
         for run in runs:
             if run.port == theirs:  # on both cores: with one, its compiler never catches up with the load
@@ -147,19 +144,16 @@ def over_http(
         time.sleep(0.3)
         hits = min(1, (CounterFiles(data).total().cache_hits - before) / requests)
         stolen = max(each["stolen"] for run in runs for each in run.results)
-        sizes = [serving.listener(port).memory_info().rss / 1e6 for port in (uncached, theirs, remote, redis.port)]
+        holders = {"a Foretype worker": uncached, "OpenSearch": theirs} | ({"Redis": redis} if redis else {})
+        sizes = (serving.listener(port).memory_info().rss / 1e6 for port in holders.values())
         return runs, [
-            [
-                "Memory in MB of: a Foretype worker; OpenSearch; a worker that uses Redis, and Redis itself",
-                f"{sizes[0]:,.0f}; {sizes[1]:,.0f}; {sizes[2]:,.0f} and {sizes[3]:,.0f}",
-            ],
+            [f"Memory in MB of: {'; '.join(holders)}", "; ".join(f"{each:,.0f}" for each in sizes)],
             ["Share of typos that get any suggestion from: Foretype; OpenSearch", "{:.1%}; {:.1%}".format(*answered)],
             [
                 "Foretype with its reply cache on, on the looping popular trace: requests/s; cache hits; MB",
                 f"{looping.figure('rate'):,.0f}; {hits:.0%}; {serving.listener(cached).memory_info().rss / 1e6:,.0f}",
             ],
             ["The largest share of a round's processor time that other machines on the host took", f"{stolen:.0%}"],
-            ["Time to write the Redis prefix index, s", f"{filling:.0f}"],
         ]
 
 
@@ -167,14 +161,14 @@ def main() -> None:
     parser = harness.arguments(__doc__, opensearch=True)
     parser.add_argument("--write", action="store_true", help="put the results into docs/performance.md")
     parser.add_argument("--seconds", type=int, default=serving.SECONDS, help="of each round")
+    parser.add_argument("--clusters", action="store_true", help="also time a Redis reader, and four remote shards")
+    parser.add_argument("--catalogue", nargs=2, type=Path, metavar=("TITLES", "QUERIES"), help="also time products")
     given = parser.parse_args()
     traces.ensure(given.corpus)
     with serving.shop(given.corpus) as data:
         served = open_served(Location(data).open(), "default")
         assert served and isinstance(served.base, Index)
-        runs, others = over_http(given.corpus, data, given.opensearch, served.base, given.seconds)
-        os.sched_setaffinity(0, {harness.CONTESTANT_CORE})
-        lucene = [lookup.contest(served.base, given.corpus, given.opensearch, *each) for each in lookup.CONTESTS]
+        runs, others = over_http(given, data, served.base)
 
     peers = {run.kind: run for run in runs if run.name.startswith("OpenSearch")}
     rows = [
@@ -183,7 +177,6 @@ def main() -> None:
             run.name,
             f"{run.figure('rate'):,.0f}",
             f"{run.against(peers[run.kind]):.1f}",
-            f"{run.against(runs[0]):.0%}",
             f"{run.figure('p99'):.1f}",
         ]
         for run in runs
@@ -192,17 +185,16 @@ def main() -> None:
     text = "\n".join([
         f"On the widget's route, with no reply cache, one worker answers {ours.figure('rate'):,.0f} keystrokes a "
         f"second of {ours.kind} traffic:\n{ours.against(peers[ours.kind]):.1f} times as many as OpenSearch.\n",
-        harness.table(["Trace", "Contestant", "Requests/s", "Times OpenSearch", "Of the ceiling", "p99, ms"], rows),
+        harness.table(["Trace", "Contestant", "Requests/s", "Times OpenSearch", "p99, ms"], rows),
         harness.table(["In the same run", ""], others),
-        harness.table(lookup.CONTEST_HEADER, lucene),
     ])  # fmt: skip
     print(text)
     if given.write:
-        report.replace_table("compare", text)
-        bars = {kind: [(run.name, run.figure("rate")) for run in runs if run.kind == kind] for kind in traces.KINDS}
-        report.write_chart(
-            "peers", f"Requests a second on one core, with no reply cache, {len(served.base):,} phrases", bars
-        )
+        report.replace_table(given.corpus.stem, text)
+    if given.write and given.corpus.stem == "shop":
+        bars = {kind: [(run.name, run.figure("rate")) for run in runs if run.kind == kind] for kind in peers}
+        bars = {kind: [bar for bar in its if bar[0] != CEILING] for kind, its in bars.items()}
+        report.write_chart("peers", "Requests a second on one core, with no reply cache", bars)
 
 
 if __name__ == "__main__":

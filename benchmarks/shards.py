@@ -1,8 +1,7 @@
 """Compares four shards with one unsharded index.
 
-It checks that both give the same `prefix` matches. It then measures the load on each shard, the throughput, and the
-latency while one shard is frozen. All the server processes share one core, so the request rate is what a cluster would
-reach for each of its cores.
+It checks that both give the same `prefix` matches. It then measures the load on each shard, and the latency while one
+shard is frozen. `compare.py --clusters` measures the throughput.
 """
 
 import subprocess
@@ -16,6 +15,7 @@ from statistics import median
 import harness
 import httpx
 import serving
+from contestants import SHARDS, remote_shards, sharded_copy
 
 from foretype.repository.follower import open_served
 from foretype.repository.repository import Location
@@ -23,9 +23,7 @@ from foretype.shards.opening import suggester_for
 from foretype.shards.source import ShardedSource
 from foretype.suggest.request import Request
 
-SHARDS = 4
 INPUTS = 50_000
-ROUNDS = 3
 
 
 def in_process(corpus: Path, unsharded_data: Path, data: Path) -> list[list[str]]:
@@ -60,27 +58,15 @@ def main() -> None:
         subprocess.run(
             [*harness.FORETYPE, "import", corpus, "--data", unsharded], check=True, stdout=subprocess.DEVNULL
         )
-        subprocess.run(["cp", "-r", unsharded, data], check=True)
-        subprocess.run([*harness.FORETYPE, "build", "--shards", str(SHARDS), "--data", data], check=True)
+        sharded_copy(unsharded, data)
         header = ["Trace", "Busiest shard, times the mean", "The head alone", "Same first suggestion", "Same list"]
         harness.print_table(header, in_process(corpus, unsharded, data))
 
-        first = harness.free_ports(SHARDS)
-        settings = {"shard_url": f"http://127.0.0.1:{first // 10}{{shard}}", "reply_cache_mb": 0}
-        for number in range(SHARDS):
-            serving.start_reader(stack, data, first + number, shard=number, **settings)
-        ports = serving.start_reader(stack, unsharded, reply_cache_mb=0), serving.start_reader(stack, data, **settings)
-        rows = []
-        for kind in ("popular", "tail"):
-            targets = serving.write_targets(harness.trace(corpus, kind), Path(folder, kind))
-            rounds = [[serving.load(port, targets, 3)["rate"] for port in ports] for _ in range(ROUNDS)]
-            rows.append([kind, *(f"{median(each[at] for each in rounds):,.0f}" for at in range(2))])
-        harness.print_table(["Requests/s, reply cache off", "One index", "A reader and four shards"], rows)
-
+        port, first = remote_shards(stack, data)
         frozen, waits = serving.listener(first), []
         frozen.suspend()
         stack.callback(frozen.resume)
-        with httpx.Client(base_url=f"http://127.0.0.1:{ports[1]}", trust_env=False) as http:
+        with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False) as http:
             for typed in harness.trace(corpus, "tail")[:600]:
                 start, reply = time.perf_counter(), http.get(serving.target(typed)).raise_for_status()
                 waits += [(time.perf_counter() - start) * 1e3] * ("foretype-partial" in reply.headers)

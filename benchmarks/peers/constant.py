@@ -1,23 +1,30 @@
-"""A server that returns a constant body, to show the highest request rate that Foretype's HTTP server could reach.
+"""A server that answers every read with a constant reply, unparsed, to show what the sockets and the event loop cost.
 
-It runs the same granian worker as Foretype does. Its one argument is the port.
+Its one argument is the port.
 """
 
+import asyncio
 import sys
 
-from granian.rsgi import HTTPProtocol, Scope
+import uvloop
 
-from foretype.public import server
+BODY = b"x" * 1200  # about the size of ten suggestions
+REPLY = b"HTTP/1.1 200 OK\r\ncontent-length: %d\r\n\r\n%s" % (len(BODY), BODY)
 
-HEADERS = [("content-type", "application/json")]
+
+class Constant(asyncio.Protocol):
+    """One connection."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        self._write = transport.write
+
+    def data_received(self, data: bytes) -> None:
+        self._write(REPLY)
 
 
-class Constant:
-    """An RSGI application that answers every request with an empty list of suggestions."""
-
-    async def __rsgi__(self, scope: Scope, protocol: HTTPProtocol) -> None:
-        protocol.response_bytes(200, HEADERS, b'{"query":"","suggestions":[]}')
+async def serve(port: int) -> None:
+    await (await asyncio.get_running_loop().create_server(Constant, "127.0.0.1", port)).serve_forever()
 
 
 if __name__ == "__main__":
-    server.run(Constant, "127.0.0.1", int(sys.argv[1]), 1)
+    uvloop.run(serve(int(sys.argv[1])))

@@ -1,6 +1,7 @@
-"""Runs OpenSearch's completion suggester, for comparison with Foretype.
+"""Runs OpenSearch's completion suggester, and its `search_as_you_type` field, for comparison with Foretype.
 
-It uses one node with a 2 GB Java heap, and an index that has one shard, no replica and no stored `_source`.
+It uses one node with a 2 GB Java heap, and indexes that have one shard and no replica. Phrases have no stored
+`_source`.
 """
 
 import json
@@ -29,6 +30,11 @@ INDEX = {
         "_source": {"enabled": False},
         "properties": {"phrase": {"type": "completion", "analyzer": "folding", "max_input_length": 200}},
     },
+}
+PRODUCT_SEARCH = "/products/_search?filter_path=hits.hits._source&request_cache=false"
+PRODUCT_INDEX = {
+    "settings": {"number_of_shards": 1, "number_of_replicas": 0},
+    "mappings": {"properties": {"title": {"type": "search_as_you_type"}}},
 }
 
 
@@ -90,6 +96,23 @@ def suggest(http: httpx.Client, typed: str, *, fuzzy: bool = False) -> list[str]
 def write_targets(trace: Iterable[str], path: Path, *, fuzzy: bool) -> Path:
     path.write_text("".join(f"{SEARCH}\t{json.dumps(_request(typed, fuzzy))}\n" for typed in trace))
     return path
+
+
+def index_products(http: httpx.Client, titles: Iterable[str]) -> None:
+    http.put("/products", json=PRODUCT_INDEX).raise_for_status()
+    body = "".join('{"index":{}}\n' + json.dumps({"title": title}) + "\n" for title in titles)
+    reply = http.post(
+        "/products/_bulk?filter_path=errors&refresh", content=body, headers={"content-type": "application/json"}
+    )
+    assert reply.json() == {"errors": False}, reply.text
+    http.post("/products/_forcemerge?max_num_segments=1").raise_for_status()
+    http.post("/products/_refresh").raise_for_status()
+
+
+def product_request(typed: str, size: int) -> dict[str, object]:
+    """Return the query that OpenSearch's manual gives for this type of field."""
+    match = {"query": typed, "type": "bool_prefix", "fields": ["title", "title._2gram", "title._3gram"]}
+    return {"size": size, "track_total_hits": False, "query": {"multi_match": match}}
 
 
 def _request(typed: str, fuzzy: bool) -> dict[str, object]:

@@ -30,8 +30,8 @@ cdef class Finder:
     cpdef list suggest(self, str typed, limit, category, accept, would_be_blocked, int most_edits, bint briefly=False):
         """Return the best `limit` suggestions, as `Index.suggest` does.
 
-        At most `most_edits` typos are corrected. If that is 0, the fallback doesn't run at all. If `briefly` is true, it
-        spends no extra effort on an empty list.
+        At most `most_edits` typos are corrected. If that is 0, the fallback doesn't run at all. If `briefly` is true,
+        it spends no extra effort on an empty list.
         """
         cdef Search search = self.take()
         cdef list found = self.begin(search, typed, limit, category, accept, None, None)

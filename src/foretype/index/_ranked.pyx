@@ -214,7 +214,9 @@ cdef class Ranked:
                 self._read_lists(source, self.walker.wants + rarest, True)
             else:
                 postings += least
-        self.tolerated = <uint64_t>-1 if self.priced else min(postings // POSTINGS_A_REJECTION, <uint64_t>MAX_REJECTED // 2)
+        self.tolerated = <uint64_t>-1 if self.priced else postings // POSTINGS_A_REJECTION
+        if not self.priced:
+            self.tolerated = min(self.tolerated, <uint64_t>MAX_REJECTED // 2)
         self.priced = True
         return 0
 

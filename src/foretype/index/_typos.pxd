@@ -43,8 +43,8 @@ cdef class Typos:
     cdef uint32_t first, stop  # the typed symbols being matched are symbols[first:stop]
     cdef int edits
     cdef int budget  # how many more trie nodes may be visited
-    # `reserve` is added to the budget when that runs out, unless `would_be_blocked(typed)` is true. Blocked input has no
-    # matches because of the block, so a long search for typos in it would be wasted.
+    # `reserve` is added to the budget when that runs out, unless `would_be_blocked(typed)` is true. Blocked input has
+    # no matches because of the block, so a long search for typos in it would be wasted.
     cdef int reserve
     cdef object would_be_blocked
     cdef str typed

@@ -23,7 +23,15 @@ cimport cython
 from libc.stdint cimport uint64_t
 from libc.string cimport memchr
 
-from foretype.index._cursor cimport UNKNOWN_BUCKET, hint_for, next_child, prefetch_bucket, skip_to, step, step_over_joint
+from foretype.index._cursor cimport (
+    UNKNOWN_BUCKET,
+    hint_for,
+    next_child,
+    prefetch_bucket,
+    skip_to,
+    step,
+    step_over_joint,
+)
 from foretype.index._tables cimport FIRST_HAN, GAP, JOINT, PREVIEWED, get, lowest_bit, prefetch, preview
 from foretype.index._walk cimport Path, Symbol, is_numeral, path_from
 from foretype.text._kinds cimport IDEOGRAPH
@@ -278,7 +286,8 @@ cdef class Typos:
                 return 0
             done = skip_to(self.tables, cursor, near.code & ~0xFF if not is_han(near) else FIRST_HAN)
             last = near.code | 0xFF if not is_han(near) else OTHER
-        if cursor.link & 1 and self.budget + self.reserve > WIDE_NODE:  # prefetch the children, so that their cache misses overlap
+        # Prefetch the children, so that their cache misses overlap.
+        if cursor.link & 1 and self.budget + self.reserve > WIDE_NODE:
             ahead = done
             while next_child(self.tables, cursor, &ahead, &symbol, &child) and symbol <= last:
                 if child.link & 1:

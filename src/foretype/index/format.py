@@ -58,9 +58,9 @@ the entire index (scope 0) or one category. Each scope has its own stretch of `s
     accent_masks   for each entry of `minima`, a 64-bit summary of the suffixes below it. Bit 8 * i + b is set if, in
                    some suffix, letter i (0 to 7) has an accent whose bit number is b modulo 8. Bit (c modulo 61) is
                    set if some suffix starts with a reading of the Han character c.
-    long_ranges    start << 32 | end, ascending, for ranges of the trie that have over 512 suffixes. Any may be left out.
-    leaders        the 16 smallest values in each of `long_ranges`, which spare a short input the search of the tree
-    scopes         three numbers for each scope: the start and end of its suffixes, and the Link to its trie's root
+    long_ranges    start << 32 | end, ascending, for ranges of the trie that have over 512 suffixes. Any may be left
+    out. leaders        the 16 smallest values in each of `long_ranges`, which spare a short input the search of the
+    tree scopes         three numbers for each scope: the start and end of its suffixes, and the Link to its trie's root
     trie           Node = symbol << 1 | 1            a node with one child, which is stored straight after it
                         | n << 1, then the symbols, the first suffixes and the Links of the node's n children
                    Link = place in `trie` << 1 | 1   a stored node

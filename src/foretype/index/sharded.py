@@ -3,7 +3,8 @@
 import heapq
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
+from operator import itemgetter
 from typing import Protocol, TypeVar
 
 from foretype.index._fallback import ENOUGH, FIRST_FALLBACK_TIER, MOST_EDITS
@@ -127,7 +128,11 @@ def combined(lists: Iterable[Sequence[AnyFound]], limit: int) -> list[AnyFound]:
     if len(filled) < 2:
         return list(filled[0][:limit]) if filled else []
     best: dict[str | int, AnyFound] = {}
-    for each in heapq.merge(*filled, key=_rank):
+    # Identities are slow to compute, and each list is in order already, so they matter only if two lists have a tie.
+    ranks = [list(map(_rough_rank, each)) for each in filled]
+    has_tie = len(set(chain(*ranks))) < sum(len(set(each)) for each in ranks)
+    ranked = sorted(zip(chain(*ranks), chain(*filled), strict=True), key=itemgetter(0))
+    for each in heapq.merge(*filled, key=_rank) if has_tie else map(itemgetter(1), ranked):
         if len(best) == limit:
             break
         best.setdefault(each.family or each.text, each)
@@ -137,3 +142,7 @@ def combined(lists: Iterable[Sequence[AnyFound]], limit: int) -> list[AnyFound]:
 
 def _rank(found: Found) -> tuple[int, float, str]:
     return found.tier, -found.score, identity(found.text)
+
+
+def _rough_rank(found: Found) -> tuple[int, float]:
+    return found.tier, -found.score

@@ -91,4 +91,5 @@ def _parts(given: str, currency: str | None) -> tuple[str, str | None, str, bool
 def _plain(number: str) -> str:
     """Drop a number's needless zeros, but keep two decimals if it was written with any."""
     whole, point, decimals = number.partition(".")
+    decimals = str(int(f"1{decimals}"))[1:]  # as `int` does for the whole part, turn digits such as ٣ into ASCII
     return f"{int(whole or 0)}{point and '.' + decimals.rstrip('0').ljust(2, '0')}"

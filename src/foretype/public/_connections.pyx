@@ -3,8 +3,8 @@
 Nearly every read from a socket is one whole keystroke, of whose headers at most `Origin` matters. So a read is first
 *skimmed*, by a parser that makes no Python object for the other headers. Anything else goes to `parsing.py`.
 
-Requests are not answered as they are read. Each turn of the loop reads from all the sockets that are ready, then answers
-all their requests, then writes all the replies. That keeps each step's code in the processor's cache.
+Requests are not answered as they are read. Each turn of the loop reads from all the sockets that are ready, then
+answers all their requests, then writes all the replies. That keeps each step's code in the processor's cache.
 """
 
 cimport cython
@@ -33,7 +33,7 @@ LINGER_SECONDS = 2
 
 cdef enum:
     MOST_SKIMMED = 8192  # a longer read is not skimmed
-    # One connection has at most this many of its pipelined requests answered in a turn, so that it can't hold up others.
+    # One connection has at most this many of its pipelined requests answered in a turn, so it can't hold up others.
     MOST_A_TURN = 16
 
 cdef dict status_lines = {int(each): f"HTTP/1.1 {each.value} {each.phrase}\r\n".encode() for each in HTTPStatus}
@@ -178,7 +178,7 @@ cdef class Connection:
     cdef Connections all
     cdef object transport
     cdef object parser  # a `RequestParser`, or None if no request is partly read
-    cdef list waiting  # the requests that are yet to be answered: each a `Skimmed`, an `HttpRequest` or a `RequestError`
+    cdef list waiting  # the requests to be answered: each a `Skimmed`, an `HttpRequest` or a `RequestError`
     cdef bytes unsent  # the replies of this turn
     cdef object task  # the task that is answering a request, if there is one
     cdef double deadline  # the connection is closed if it has sent no reply by this time

@@ -37,8 +37,8 @@ class HttpRequest(msgspec.Struct, gc=False):
 class RequestParser:
     """Passes each request to `deliver`, or else a `RequestError`, after which it ignores any further bytes.
 
-    `body_limit` gives the most bytes that a request's body may have. A longer body is not waited for. `invite` is called
-    when a client waits to be told to send its body.
+    `body_limit` gives the most bytes that a request's body may have. A longer body is not waited for. `invite` is
+    called when a client waits to be told to send its body.
     """
 
     def __init__(
@@ -71,10 +71,9 @@ class RequestParser:
             except HttpParserUpgrade as upgrade:
                 data = self._without_upgrade() + data[upgrade.args[0] :]
             except HttpParserError as error:
-                return self._refuse(400, f"The request is not valid HTTP ({error}).")
+                self._refuse(400, f"The request is not valid HTTP ({error}).")
         if not self.is_between and self._bytes_left < 0:
             self._refuse(413 if self._request else 431, "The request is too large.")
-        return None
 
     def check_time(self) -> None:
         if time.monotonic() > self._deadline:
@@ -100,11 +99,12 @@ class RequestParser:
     def on_headers_complete(self) -> None:
         method, headers = self._parser.get_method().decode(), self._headers
         if self._has_ended or (self._parser.should_upgrade() and method != "CONNECT"):
-            return None
+            return
         try:
             target = parse_url(self._target)
         except HttpParserInvalidURLError:
-            return self._refuse(400, "The request's target is not a URL.")
+            self._refuse(400, "The request's target is not a URL.")
+            return
         is_last = method == "CONNECT" or not self._parser.should_keep_alive()
         request = HttpRequest(method, target.path or b"/", target.query or b"", headers, self._peer, b"", is_last)
         self._request = request
@@ -115,7 +115,6 @@ class RequestParser:
                 self._give_up_on_body()
             elif headers.get(b"expect", b"").lower() == b"100-continue":
                 self._invite()
-        return None
 
     def on_body(self, piece: bytes) -> None:
         if len(self._body) + len(piece) > self._limit:

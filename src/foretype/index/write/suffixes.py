@@ -1,5 +1,6 @@
 """Sorts the phrases' suffixes, and builds the trees over them. `format.py` describes these under SUFFIXES."""
 
+import heapq
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
@@ -13,6 +14,7 @@ from foretype.index.write.packing import Numbers, column, sorted_pairs
 # Suffixes are sorted in chunks of about this many, which is few enough to stay in the processor's cache. A chunk can be
 # larger, because the suffixes that start with the same word are never split up.
 _SORTED_AT_ONCE = 1 << 16
+_SUFFIXES_A_LEADER_SET = 200  # at most one range has leaders for this many suffixes, however repetitive the text
 
 
 def sorted_suffixes(tokens: Numbers, word_key: Numbers, word_flags: Numbers) -> Numbers:
@@ -73,7 +75,10 @@ def suffix_values(order: Numbers, tokens: Numbers, tables: Tables) -> Numbers:
 
 
 def leader_columns(suffixes: Numbers, long_ranges: Iterable[int]) -> dict[str, Column]:
-    ranges = sorted(long_ranges)
+    longest = heapq.nlargest(
+        len(suffixes) // _SUFFIXES_A_LEADER_SET, long_ranges, lambda each: (each & 0xFFFF_FFFF) - (each >> 32)
+    )
+    ranges = sorted(longest)
     leaders = [np.partition(suffixes[each >> 32 : each & 0xFFFF_FFFF], FAN)[:FAN].copy() for each in ranges]
     return {
         "long_ranges": column(np.array(ranges, np.uint64)),

@@ -31,7 +31,8 @@ def stored_rows(log: SearchLog, files: Sequence[Rows], folder: Path, *, adds_up:
 
     If several files have a count for one phrase and day, the greatest stands, unless `adds_up` is true.
     """
-    runs = Spill(folder, _Spilt, lambda _: None, weight=IN_MEMORY // _ROWS_A_WRITE)  # the rows come sorted already
+    # The rows come sorted already, so the function that sorts a run does nothing.
+    runs = Spill(folder, tuple[str, str, int, int, SearchRow], lambda _: None, weight=IN_MEMORY // _ROWS_A_WRITE)
 
     def write_run(file: int) -> None:
         run = len(runs)
