@@ -105,10 +105,11 @@ def test_head_has_no_body_and_a_client_that_waits_is_told_to_go_on(server):
     with connect(server.port) as connection, connection.makefile("rb") as file:
         connection.sendall(get(b"/autocomplete?q=l", method=b"HEAD"))
         assert int(read(file, has_body=False).headers["content-length"]) > 9000
-        connection.sendall(post(EVENT, b"Expect: 100-continue").removesuffix(EVENT))
-        assert read(file).status == 100
-        connection.sendall(EVENT)
-        assert read(file).status == 202
+        for earlier in (0, 1):
+            connection.sendall(post(EVENT) * earlier + post(EVENT, b"Expect: 100-continue").removesuffix(EVENT))
+            assert [read(file).status for _ in range(earlier + 1)] == [202] * earlier + [100]
+            connection.sendall(EVENT)
+            assert read(file).status == 202
 
 
 def test_one_request_s_origin_is_not_taken_for_the_next_s(server):
@@ -146,6 +147,9 @@ def test_a_request_under_way_is_answered_before_the_server_stops(foretype, serve
         server.process.send_signal(signal.SIGTERM)
         with suppress(ConnectionError):
             assert idle.recv(1) == b""
+        with pytest.raises(ConnectionRefusedError):
+            connect(server.port)
         busy.sendall(EVENT[-3:])
-        assert read(file).status == 202
+        reply = read(file)
+        assert (reply.status, reply.headers["connection"]) == (202, "close")
     eventually(lambda: server.process.poll() == 0)

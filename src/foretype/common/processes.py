@@ -34,8 +34,8 @@ def start(target: Callable[..., None], *arguments: Any) -> BaseProcess:
 
 
 @contextmanager
-def kept_alive(name: str, target: Callable[..., None], *arguments: Any) -> Iterator[None]:
-    """Run `target` in a child process until the `with` block ends. Restart the child whenever it exits."""
+def kept_alive(name: str, target: Callable[..., None], *arguments: Any, copies: int = 1) -> Iterator[None]:
+    """Run `target` in `copies` child processes until the `with` block ends. Restart a child whenever it exits."""
     stopping = threading.Event()
 
     def supervise() -> None:
@@ -52,13 +52,15 @@ def kept_alive(name: str, target: Callable[..., None], *arguments: Any) -> Itera
             if not stopping.wait(pause):
                 log.error("The %s process ended with status %s, and is started again.", name, process.exitcode)
 
-    supervisor = threading.Thread(target=supervise, name=name)
-    supervisor.start()
+    supervisors = [threading.Thread(target=supervise, name=name) for _ in range(copies)]
+    for each in supervisors:
+        each.start()
     try:
         yield
     finally:
         stopping.set()
-        supervisor.join()
+        for each in supervisors:
+            each.join()
 
 
 def stop_with_parent() -> None:

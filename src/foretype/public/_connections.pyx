@@ -94,6 +94,7 @@ cdef class Connections:
     cdef dict every  # its keys are the open connections, oldest first
     cdef list due  # the connections that have requests to answer in this turn
     cdef bytes kept_open, closing  # the last headers of a reply, up to the value of `Content-Length`
+    cdef bint is_stopping
     cdef double now  # the monotonic time of the last tick
 
     def __init__(self, app):
@@ -122,8 +123,9 @@ cdef class Connections:
                 each.transport.abort()
 
     def close_idle(self):
-        """Close the connections that have no request under way."""
+        """Close the connections that have no request under way, and close the others after their last reply."""
         cdef Connection each
+        self.is_stopping = True
         for each in list(self.every):
             if each.is_idle():
                 each.transport.close()
@@ -186,6 +188,7 @@ cdef class Connection:
     cdef bint is_paused  # whether reading is paused, because requests are piling up
     cdef bint is_clogged  # whether the client is not reading its replies
     cdef bint has_eof, has_ended  # whether the client has finished sending, and whether we have
+    cdef bint owes_invitation  # whether the client waits for "100 Continue"
     cdef bint has_unread  # whether the client may still be sending a request that has been refused
 
     def __init__(self, Connections connections not None):
@@ -206,6 +209,7 @@ cdef class Connection:
             return
         if self.parser is None:
             peer = (self.transport.get_extra_info("peername") or [""])[0]
+            self.deadline = self.all.now + <double>IDLE_SECONDS
             self.parser = RequestParser(peer, self.take, self.all.app.body_limit, self.invite)
         self.parser.feed(data)
         if self.parser.is_between:
@@ -223,10 +227,12 @@ cdef class Connection:
         self.make_due()
 
     def invite(self):
-        if not self.waiting and self.task is None:
+        self.owes_invitation = bool(self.waiting) or self.task is not None  # earlier replies must go first
+        if not self.owes_invitation:
             self.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
 
     cpdef take(self, request):
+        self.owes_invitation = False
         self.waiting.append(request)
         if len(self.waiting) > MOST_A_TURN and not self.is_paused:
             self.is_paused = True
@@ -303,6 +309,7 @@ cdef class Connection:
             self.has_unread = request.body is None
         if origin is not None:
             headers += self.all.for_origin.get(origin, b"")
+        is_last |= self.all.is_stopping and self.is_idle()
         ending = self.all.closing if is_last else self.all.kept_open
         cdef bytes whole = message(status_lines[reply[0]], headers, ending, body, is_sent)
         self.unsent = whole if self.unsent is None else self.unsent + whole
@@ -321,6 +328,8 @@ cdef class Connection:
             self.transport.write_eof()
         elif self.has_ended:
             self.transport.close()
+        elif self.owes_invitation:
+            self.invite()
         return 0
 
 

@@ -8,7 +8,7 @@ import signal
 import socket
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 
 import uvloop
 
@@ -43,10 +43,9 @@ def listen(host: str, port: int, option: str = "--port") -> socket.socket:
 def running(options: Options, host: str, port: int, workers: int) -> Iterator[None]:
     """Serve until the `with` block ends."""
     _allow_open_files(2 * MAX_CONNECTIONS)
-    with listen(host, port) as listener, ExitStack() as stack:
-        for _ in range(workers):
-            stack.enter_context(processes.kept_alive("worker", _work, options, listener))
+    with listen(host, port) as listener, processes.kept_alive("worker", _work, options, listener, copies=workers):
         yield
+        listener.close()  # so that new connections are refused while the workers finish
 
 
 def _work(options: Options, listener: socket.socket) -> None:

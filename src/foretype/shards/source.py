@@ -5,6 +5,7 @@ in the shards, no shard is asked. Otherwise the shards that cover the typed pref
 merged.
 """
 
+import time
 from collections.abc import Awaitable, Coroutine, Sequence
 from typing import Any, Protocol
 
@@ -18,6 +19,7 @@ from foretype.suggest.request import Request, Result
 # How many extra phrases to request from a shard, in case the fresh index masks some of those that it returns. A higher
 # number makes the shard's replies larger, but a second request is needed less often.
 SPARE = 4
+AGAIN_SECONDS = 0.01  # another machine is asked again only this soon after it was first asked
 
 Asking = Coroutine[Any, Any, Result]
 
@@ -73,7 +75,7 @@ class ShardedSource:
         The shard doesn't have the fresh index, so it may return phrases that must be dropped. If too few phrases
         remain, the shard is asked again for four times as many.
         """
-        asked = request.limit + SPARE * bool(self._masked)
+        asked, deadline = request.limit + SPARE * bool(self._masked), time.monotonic() + AGAIN_SECONDS
         while True:
             wider = Request(request.typed, asked, request.category, request.detailed)
             answer = await self.shards.find(number, wider, guess)
@@ -86,7 +88,7 @@ class ShardedSource:
                 kept = list(filter(self.catalogue.is_sold, kept))
             if len(kept) >= request.limit or len(answer.suggestions) < asked:
                 return Result(kept, answer.whole)
-            if asked >= self.shards.most_asked:
+            if asked >= self.shards.most_asked or (self.waits and time.monotonic() > deadline):
                 return Result(kept, False)
             asked = int(min(4 * asked, self.shards.most_asked))
 

@@ -10,13 +10,14 @@ def log(rng, header):
         "query": lambda: rng.choice(["lamp", "lamp", "lamp", "Lamp", "oak desk", f"item {rng.randrange(30)}"]),
         "user": lambda: f"u{rng.randrange(900)}",
         "time": lambda: f"2024-03-0{rng.randint(1, 3)}T10:{rng.randrange(60):02}:00Z",
+        "date": lambda: f"2024-03-0{rng.randint(1, 3)}",
         "count": lambda: str(rng.randrange(4)),
         "product": lambda: rng.choice(["", "7"]),
     }
     return "".join([header, *("\n" + ",".join(cells[name]() for name in header.split(",")) for _ in range(3000))])
 
 
-@pytest.mark.parametrize("header", ["query,user,time,product", "query,time", "query,count"])
+@pytest.mark.parametrize("header", ["query,user,time,product", "query,time", "query,date", "query,count"])
 @pytest.mark.parametrize("options", [[], ["--source", "site"]])
 def test_logs_that_do_not_fit_in_memory_are_stored_as_if_they_did(foretype, each_store, monkeypatch, header, options):
     rng, stored = random.Random(1), []

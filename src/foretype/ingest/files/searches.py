@@ -98,9 +98,8 @@ class SearchLog:
         # counts are summed instead.
         self._file_starts: list[int] = []
         # For each identity and day, this counts the rows so far that have no user, event id or time of day. `_numbered`
-        # uses the count to tell those rows apart.
+        # uses the count to tell those rows apart, so `take` must keep it.
         self._untimed: Counter[tuple[str, int]] = Counter()
-        self._numbered_from = 0  # how many such rows had been forgotten by `take`, so that no number is used twice
 
     def read(self, rows: Rows) -> None:
         for _ in self.reading(rows):
@@ -115,8 +114,6 @@ class SearchLog:
         rows = search_rows(*self.sketches())
         self.spellings, self._votes, self._owners, self._entries = [], array("d"), array("I"), array("Q")
         self._file_starts = []
-        self._numbered_from += self._untimed.total()
-        self._untimed.clear()
         return rows
 
     def reading(self, rows: Rows) -> Iterator[Search]:
@@ -128,7 +125,6 @@ class SearchLog:
         if not self._is_source_named:
             self._file_starts.append(len(self._entries))
             self._untimed.clear()
-            self._numbered_from = 0
         for search in self._checked(rows):
             number, spelling, seconds, count, cells = search
             day = UNDATED if seconds is None else min(times.day_of(seconds), today)
@@ -233,7 +229,7 @@ class SearchLog:
         count twice.
         """
         self._untimed[about := (identity(self.spellings[spelling]), day)] += 1
-        return self._source + sketches.occasion(self._numbered_from + self._untimed[about]) & PAYLOAD
+        return self._source + sketches.occasion(self._untimed[about]) & PAYLOAD
 
     def _add_count(self, spelling: int, day: int, count: int, found: bool | None) -> None:
         """Add a row that gives a count of searches instead of a single search."""
