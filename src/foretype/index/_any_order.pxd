@@ -61,7 +61,7 @@ cdef class AnyOrder:
     cdef uint32_t span_tokens[MAX_WORDS]
     cdef uint32_t row, row_end
     cdef int attempts
-    cdef uint64_t work  # how much of `MAX_WORK` this search has done
+    cdef uint64_t work  # how much of `MAX_WORK` has been done since `Search.begin`
 
     cdef uint32_t split(self) noexcept
     cdef uint64_t price(self) except 0

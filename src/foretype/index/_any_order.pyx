@@ -61,9 +61,9 @@ cdef enum:
     # How many matches that lack a typed accent are remembered for the `accent` tier. If that tier needs more, the
     # postings are scanned again.
     MAX_SET_ASIDE = 32
-    # One search gives up after this much work, which takes about 2 ms, and keeps the matches that it has found. Testing
-    # a posting's signature counts 1, reading a candidate's row counts `ROW_WORK`, and so does checking each typed word
-    # in a row that then fails. Only very common words, in millions of phrases, take so much.
+    # The searches for one input give up after this much work, which takes about 2 ms, and keep what they have found.
+    # Testing a posting's signature counts 1, reading a candidate's row counts `ROW_WORK`, and so does checking each
+    # typed word in a row that then fails. Only very common words, in millions of phrases, take so much.
     MAX_WORK = 5_000_000
     ROW_WORK = 100
 
@@ -89,7 +89,7 @@ cdef class AnyOrder:
         The caller must then look up each word in the trie, and set the word's `first_range` and `end_range`.
         """
         cdef uint32_t first = 0, at
-        self.word_count = self.loose.count = self.overflowed = self.narrowed = self.work = 0
+        self.word_count = self.loose.count = self.overflowed = self.narrowed = 0
         for at in range(self.walker.length):
             if self.walker.symbols[at].code == GAP or at + 1 == self.walker.length:
                 if self.word_count == MAX_WORDS:
@@ -338,6 +338,7 @@ cdef class AnyOrder:
                     self.candidates.items[kept] = self.candidates.items[index]
                     kept += 1
                     break
+        self.work += ROW_WORK * (self.candidates.count - kept)
         self.candidates.count = kept
 
     cdef void _aim_glance(self) noexcept:

@@ -61,7 +61,7 @@ cdef enum:
     LIKELY_TAKEN = 11  # the words of this many leaders are prefetched
     LEADERS = 0x7FFFFFFF  # the `Block.number` of a block that holds the leaders of its range
     # The search gives up after this many rejections, or the same time spent on postings, which is about 2 ms.
-    MAX_REJECTED = 50_000
+    MAX_REJECTED = 24_000
     POSTINGS_A_REJECTION = 4  # reading this many postings takes as long as rejecting one suffix for its accents
 
 

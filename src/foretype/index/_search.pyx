@@ -43,6 +43,7 @@ cdef class Search:
         """
         self.scope, self.root, self.typed, self.displaced = scope, root(self.tables, scope), typed, False
         self.hits.start(limit, accept, over)
+        self.any_order.work = 0
         if last is not None:
             self.hits.last_tier, self.hits.last_score = last.tier, last.tables.score(last.phrase)
         if self.walker.read(typed):
