@@ -13,7 +13,7 @@ def test_a_visitor_picks_a_collection_and_sees_its_products(browser, serve):
         page.goto(serve(command="demo").url)
         page.get_by_label("Deutsch").check()
         page.get_by_role("combobox").fill("winterj")
-        products = page.locator("#products li")
+        products = page.get_by_role("group", name="Products").get_by_role("option")
         expect(products).to_contain_text(["Winterjacke"] * 3)
         expect(products.first).to_contain_text("€")
         expect(page.get_by_role("option").first).to_contain_text("Winterjacke", ignore_case=True)
@@ -27,6 +27,6 @@ def test_a_real_shop_has_no_picker_and_its_titles_stay_text(browser, serve):
     Path("products.csv").write_text(f"id,title,price,was,currency\n1,Lamp {MARKUP},8,10,USD\n")
     with tab(browser) as page:
         page.goto(f"{serve('products.csv').url}/?q=lamp")
-        expect(page.locator("#products s")).to_have_text("$10.00")
-        expect(page.locator("#products img")).to_have_count(0)
+        expect(page.locator("[role=option] s")).to_have_text("was $10.00")
+        expect(page.locator("[role=option] img")).to_have_count(0)
         expect(page.get_by_role("radio")).to_have_count(0)

@@ -1,8 +1,12 @@
 """The public port's documents: the widget, the demo page, its pictures, and the API and OpenSearch descriptions."""
 
+import json
+import re
 from functools import cache
 from html import escape
 from importlib.resources import files
+
+from rjsmin import jsmin
 
 from foretype.public.headers import lines
 from foretype.public.pictures import pictures
@@ -10,6 +14,7 @@ from foretype.public.pictures import pictures
 # How long browsers may cache the widget. A longer time delays new versions, but saves requests.
 FILE_SECONDS = 300
 
+_WIDGET_PARTS = ("text", "labels", "recent", "replies", "panel", "acting", "combobox")
 _SCRIPT = "text/javascript; charset=utf-8"
 _DEMO_POLICY = "default-src 'self'; script-src 'self' 'unsafe-inline'; style-src 'unsafe-inline'; img-src * data:"
 
@@ -17,7 +22,8 @@ _DEMO_POLICY = "default-src 'self'; script-src 'self' 'unsafe-inline'; style-src
 @cache
 def static_files() -> dict[bytes, tuple[bytes, bytes]]:
     """Return the headers and body of each static file, by URL path."""
-    module, tag = _compact(_read("widget/widget.mjs")), _compact(_read("widget/tag.js"))
+    code = jsmin("".join(_read(f"widget/{name}.js") for name in _WIDGET_PARTS))
+    module, tag = f"const STYLE={json.dumps(_style())};{code}\n", jsmin(_read("widget/tag.js"))
     # `/widget.js` is the ES module turned into a classic script, which can't use `export` or `import.meta`.
     inlined = module.replace("export function", "function").replace("import.meta.url", "script.src")
     script = f'(script => {{\n"use strict";\n{inlined}{tag}}})(document.currentScript);\n'
@@ -42,10 +48,10 @@ def _read(name: str) -> str:
     return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
-def _compact(code: str) -> str:
-    """Remove indentation, blank lines and whole-line `//` comments from JavaScript."""
-    stripped = (line.strip() for line in code.splitlines())
-    return "".join(f"{line}\n" for line in stripped if line and not line.startswith("//"))
+def _style() -> str:
+    """Return the widget's style sheet, in a form that overrides any of the page's rules."""
+    rules = " ".join(re.sub(r"/\*.*?\*/", "", _read("widget/style.css"), flags=re.DOTALL).split())
+    return re.sub(r" ?([{};,]) ?|(:) ", r"\1\2", rules).replace(";", "!important;").replace("&", ".foretype:not(#_#_)")
 
 
 def opensearch(address: str, collection: str, search_url: str) -> bytes:

@@ -3,9 +3,23 @@ export interface Suggestion {
   /** The ranges of `text` that match the input, each as a start and an end counted in code points. */
   highlights: [number, number][];
   source: "phrases" | "catalogue" | "searches" | "browsers" | "pin" | "recent";
-  match?: "prefix" | "word" | "any-order" | "accent" | "infix" | "corrected";
+  match?: "prefix" | "word" | "any-order" | "accent" | "composed" | "infix" | "corrected";
   trending?: boolean;
   data?: { url?: string; image?: string; [name: string]: unknown } | null;
+  /** The category to search in, if this is a row such as "desk lamp in Lighting". */
+  category?: string;
+}
+
+export interface Product {
+  id: string;
+  title: string;
+  highlights: [number, number][];
+  brand: string | null;
+  url: string | null;
+  image: string | null;
+  price: string | null;
+  was: string | null;
+  currency: string | null;
 }
 
 export interface Options {
@@ -15,6 +29,12 @@ export interface Options {
   category?: string;
   /** The most suggestions to show. The default is 10. */
   limit?: number;
+  /** The most products to show. The default is 4. */
+  products?: number;
+  /** The most rows such as "desk lamp in Lighting" to show. The default is 0. */
+  scoped?: number;
+  /** The name of the form's field in which such a row's category is submitted. The default is "category". */
+  categoryField?: string;
   /** How many milliseconds typing must pause before a request is sent. The default is 150. */
   debounce?: number;
   /** The most milliseconds between two requests while the visitor keeps typing. The default is 300. */
@@ -29,7 +49,15 @@ export interface Options {
   results?(query: string): number | undefined;
   /** Called when a suggestion is chosen. Return false to stop the widget following its URL or submitting the form. */
   onSelect?(suggestion: Suggestion): boolean | void;
-  labels?: Partial<{ list: string; recent: string; trending: string; remove: string; count(number: number): string }>;
+  /** Called when a product is chosen. Return false to stop the widget opening its page. */
+  onProduct?(product: Product): boolean | void;
+  /** Replaces the widget's own texts, which are otherwise chosen by the page's `lang`. */
+  labels?: Partial<
+    Record<"list" | "products" | "recent" | "trending" | "remove" | "was", string> & {
+      count(number: number): string;
+      scope(category: string): string;
+    }
+  >;
 }
 
 export interface Widget {

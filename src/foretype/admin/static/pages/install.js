@@ -14,9 +14,9 @@ export default {
     return [
       !site.public_url && h("p.notice", {}, "Set public_url to the address at which your visitors reach Foretype, and it will appear below."),
       snippet("Script tag", "Paste it into every page. data-input picks the search box.",
-        `<script src="${url}/widget.js" data-input="input[name=q]" data-collection="${collection}" defer></script>`),
+        `<script src="${url}/widget.js" data-input="input[name=q]" data-collection="${collection}" async></script>`),
       snippet("ES module", "For an application. Type declarations are at /widget.d.ts.",
-        `import { foretype } from "${url}/widget.mjs";\n\nforetype("input[name=q]", { collection: "${collection}" });`),
+        `import("${url}/widget.mjs").then(({ foretype }) => foretype("input[name=q]", { collection: "${collection}" }));`),
       snippet("From your server", "Searches sent with a key are trusted, so new phrases need no review.",
         `curl "${url}/api/v1/events?collection=${collection}" \\\n  -H "Authorization: Bearer $KEY" \\\n  --json '{"query": "desk lamp", "user": "u17", "results": 12}'`),
     ];
