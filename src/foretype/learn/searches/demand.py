@@ -95,7 +95,7 @@ class Demand(msgspec.Struct, gc=False):
         for row in rows:
             votes[row.text] = votes.get(row.text, 0) + min(row.votes, self.counted)
         most, text = max(((count, text) for text, count in votes.items()), default=(0, ""))
-        if text == text.capitalize() and KEYBOARD_CAPITALS * votes.get(text.lower(), 0) >= most:
+        if text == text.capitalize() and votes.get(text.lower(), 0) >= max(floor.several, most / KEYBOARD_CAPITALS):
             text = text.lower()  # a phone's keyboard capitalises the first letter by itself
         return text if most >= floor.several else _FINAL_SIGMA.sub("ς", self.identity)
 
