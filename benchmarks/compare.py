@@ -84,7 +84,7 @@ def over_http(given: argparse.Namespace, data: Path, index: Index) -> tuple[list
     corpus, seconds = given.corpus, given.seconds
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        readers, redis = {}, 0
+        readers, redis = {"Foretype, through ASGI": contestants.mounted(stack, data)}, 0
         if given.clusters:
             readers[SHARDED], _ = contestants.remote_shards(stack, contestants.sharded_copy(data, folder / "cut"))
             readers[REDIS], redis = contestants.redis_reader(stack, data)
@@ -124,6 +124,9 @@ def over_http(given: argparse.Namespace, data: Path, index: Index) -> tuple[list
             runs.append(Run(kind, OURS, uncached, targets))
             runs.append(Run(kind, "OpenSearch" + ", fuzzy" * fuzzy, theirs, posts))
             runs += [Run(kind, name, port, targets) for name, port in readers.items() if kind == "tail"]
+            if kind == "tail":
+                shapes = contestants.adapter_targets(trace, uncached, folder)
+                runs += [Run(kind, name, uncached, its) for name, its in shapes.items()]
         if given.catalogue:
             port, targets, posts = contestants.catalogue(stack, search, *given.catalogue, folder)
             runs += [Run("products", OURS, port, targets), Run("products", "OpenSearch", theirs, posts)]

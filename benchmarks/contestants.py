@@ -1,7 +1,8 @@
-"""Starts the further set-ups that `compare.py` can time: a Redis reader, remote shards, and a catalogue."""
+"""Starts the further set-ups that `compare.py` can time: Redis, shards, a catalogue, the adapters and ASGI."""
 
 import csv
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -65,3 +66,40 @@ def catalogue(
     (folder / "gets").write_text("".join(f"{each}\n" for each in ours))
     (folder / "posts").write_text("".join(f"{opensearch.PRODUCT_SEARCH}\t{json.dumps(each)}\n" for each in theirs))
     return port, folder / "gets", folder / "posts"
+
+
+def adapter_targets(trace: list[str], port: int, folder: Path) -> dict[str, Path]:
+    """Write the trace as each adapter's client would send it, after checking that it is answered."""
+    tags = {"hitsPerPage": 10, "highlightPreTag": "__aa-highlight__", "highlightPostTag": "__/aa-highlight__"}
+    shapes = {
+        "Algolia's": (
+            "/1/indexes/*/queries",
+            lambda q: {"requests": [{"indexName": "default", "query": q, "params": tags}]},
+        ),
+        "OpenSearch's": (
+            "/default/_search",
+            lambda q: {
+                "_source": False,
+                "suggest": {"s": {"prefix": q, "completion": {"field": "phrase", "size": 10}}},
+            },
+        ),
+    }
+    written = {}
+    for number, (name, (path, body)) in enumerate(shapes.items()):
+        with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False) as http:
+            texts = [http.post(path, json=body(typed)).raise_for_status().text for typed in trace[:200]]
+        assert sum('"objectID"' in each or '"_id"' in each for each in texts) > 180
+        written[f"Foretype, in {name} shape"] = targets = folder / f"adapter{number}"
+        targets.write_text("".join(f"{path}\t{json.dumps(body(typed))}\n" for typed in trace))
+    return written
+
+
+def mounted(stack: ExitStack, data: Path) -> int:
+    """Start the ASGI application in uvicorn, and return its port."""
+    port, settings = harness.free_port(), harness.environment(data=data, reply_cache_mb=0)
+    uvicorn = [sys.executable, "-m", "uvicorn", "--factory", "foretype.asgi:create_app", "--log-level", "warning"]
+    process = stack.enter_context(harness.running([*uvicorn, "--port", str(port)], env=settings))
+    harness.wait_for(lambda: httpx.get(f"http://127.0.0.1:{port}/readyz", trust_env=False).is_success)
+    for thread in psutil.Process(process.pid).threads():
+        os.sched_setaffinity(thread.id, {harness.CONTESTANT_CORE})
+    return port

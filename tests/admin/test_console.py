@@ -6,13 +6,14 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 from support.browser import MARKUP, NEEDS_BROWSER, tab, violations
+from support.console import confirm, press, told, visit
 from support.feeds import merchant_feed
 from support.servers import Server, eventually
 
 pytestmark = NEEDS_BROWSER
-expect.set_options(timeout=20_000)
 
-PAGES = ["Overview", "Try it", "Phrases", "Rules", "Review", "Upload", "Feeds", "Snapshots", "Keys", "Install"]
+PAGES = """Overview, Try it, Phrases, Products, Variants, Rules, Review, Upload, Feeds, Snapshots, Install,
+    Collections, Keys, Erasure, Maintenance, Audit log"""
 
 
 @pytest.fixture(scope="module")
@@ -34,19 +35,6 @@ def console(browser, demo):
         yield page
 
 
-def visit(page, name):
-    page.get_by_role("link", name=name, exact=True).click()
-    expect(page.get_by_role("heading", level=1)).to_have_text(name)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def told(page, text):
-    expect(page.locator("#toast")).to_contain_text(text)
-
-
 def test_it_asks_for_a_key_and_keeps_none_in_the_address(browser, demo):
     with tab(browser) as page:
         page.goto(demo.link.partition("#")[0])
@@ -63,7 +51,7 @@ def test_it_asks_for_a_key_and_keeps_none_in_the_address(browser, demo):
 def test_every_page_passes_axe_and_fits(console, scheme, width):
     console.emulate_media(color_scheme=scheme)
     console.set_viewport_size({"width": width, "height": 800})
-    for name in PAGES:
+    for name in map(str.strip, PAGES.split(",")):
         visit(console, name)
         assert violations(console) == [], name
         assert console.evaluate("document.documentElement.scrollWidth") <= width, name
@@ -80,15 +68,15 @@ def test_a_search_in_the_demo_page_is_counted_and_a_block_in_the_console_empties
         expect(options.first).to_contain_text("Trending")
         assert violations(shop) == []
         box.fill("sprink")
-        expect(options).to_have_text(["Lawn sprinkler"])
-        options.click()
+        expect(options).to_have_text(["Lawn sprinkler", "Lawn sprinkler in Home"])
+        options.first.click()
         eventually(lambda: overview()["positions"][0] == before["positions"][0] + 1)
         assert demo.admin.get("/api/v1/status").json()["browser_searches"] >= 1
         expect(console.locator("section", has_text="no results")).to_contain_text("vegan leather boots")
         expect(console.locator("section", has_text="Trending now")).to_contain_text("Wool scarf")
 
         box.fill("blueb")
-        expect(options).to_have_text(["Blueberry jam"])
+        expect(options.first).to_have_text("Blueberry jam")
         visit(console, "Try it")
         console.keyboard.type("blueb")
         expect(console.locator("tbody tr")).to_contain_text(["prefix"])
@@ -107,16 +95,17 @@ def test_a_search_in_the_demo_page_is_counted_and_a_block_in_the_console_empties
 
 def test_rules_are_previewed_saved_and_removed(console, demo):
     visit(console, "Rules")
-    console.get_by_label("Term").fill("running")
+    console.get_by_label("Terms").fill("running")
     press(console, "Preview")
     expect(console.locator(".answer")).to_contain_text("It would remove 3 phrases.")
     assert demo.texts("running")
     press(console, "Save rule")
     eventually(lambda: not demo.texts("running"))
     press(console, "Remove running")
+    confirm(console, "Remove", "Block “running”")
     eventually(lambda: demo.texts("running"))
-    console.get_by_label("Term").fill("(")
-    console.get_by_label("Kind").select_option("regex")
+    console.get_by_label("Terms").fill("(")
+    console.get_by_label("Match").select_option("regex")
     press(console, "Save rule")
     told(console, "The regex can't be used")
 
@@ -128,7 +117,9 @@ def test_an_upload_is_mapped_edited_exported_compared_and_undone_and_markup_stay
 
     visit(console, "Upload")
     content = f"Nummer;Wort;Anzahl\n1;{MARKUP};7\n2;zebra rug;x\n".encode()
-    console.get_by_label("File").set_input_files({"name": "wörter.csv", "mimeType": "text/csv", "buffer": content})
+    console.get_by_label("File", exact=True).set_input_files(
+        {"name": "wörter.csv", "mimeType": "text/csv", "buffer": content}
+    )
     console.get_by_label("The file holds").select_option("phrases")
     expect(console.get_by_label("Weight")).to_be_visible()
     console.get_by_label("Text").select_option("Wort")
@@ -158,7 +149,7 @@ def test_an_upload_is_mapped_edited_exported_compared_and_undone_and_markup_stay
 
     visit(console, "Snapshots")
     press(console, "Undo the last import")
-    console.get_by_role("dialog").get_by_role("button", name="Undo the last import").click()
+    confirm(console, "Undo", "wörter.csv")
     told(console, "is served")
     assert "wörter.csv" in demo.admin.get("/api/v1/snapshots").json()["snapshots"][0]["cause"]  # and not the edit
     assert demo.admin.get("/api/v1/suggest?q=onerror").json()["suggestions"][0]["score"] == 42
@@ -194,7 +185,7 @@ def test_review_keys_and_the_snippet(console, demo):
     key = {"authorization": f"Bearer {console.locator('.answer pre').text_content()}"}
     assert demo.admin.get("/api/v1/status", headers=key).status_code == 403
     press(console, "Revoke web shop")
-    console.keyboard.press("Enter")
+    confirm(console, "Revoke", "web shop")
     told(console, "Revoked")
     assert demo.admin.get("/api/v1/status", headers=key).status_code == 401
 
@@ -231,7 +222,7 @@ def test_a_feed_is_added_shows_its_failure_and_is_removed(console, demo, shop):
     console.get_by_label("Address").fill(shop.url("/feed?key=hunter2", merchant_feed("Quokka lamp")))
     press(console, "Add")
     expect(console.get_by_role("main")).to_contain_text("Google Merchant feed")
-    eventually(lambda: demo.texts("quokka l") == ["quokka lamp"])
+    eventually(lambda: "quokka lamp" in demo.texts("quokka l"))
     shop.url("/feed", 500)
     console.get_by_role("button", name="Fetch now").click()
     expect(console.get_by_role("main")).to_contain_text("is failing")
@@ -239,4 +230,4 @@ def test_a_feed_is_added_shows_its_failure_and_is_removed(console, demo, shop):
     console.get_by_role("button", name="Remove").click()
     console.get_by_role("dialog").get_by_role("button", name="Remove").click()
     told(console, "Removed feed")
-    eventually(lambda: demo.texts("quokka l") == [])
+    eventually(lambda: "quokka lamp" not in demo.texts("quokka l"))

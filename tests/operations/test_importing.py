@@ -1,3 +1,4 @@
+import re
 import subprocess
 from pathlib import Path
 
@@ -82,3 +83,11 @@ def test_replace_refuses_to_lose_over_half(each_store, foretype, kind):
     assert (foretype.scores(), foretype.status()["imports_to_undo"], foretype.status()["advice"]) == (before, 1, [])
     foretype.load(content(50), "--replace", "--force")
     assert len(foretype.texts()) == 50
+
+
+def test_a_summary_counts_only_the_phrases_of_its_own_files_as_held_back(foretype):
+    foretype("block", "gun")
+    first = foretype.load("query,user\nrare one,a\nrare two,b\n" + "".join(f"water gun,{each}\n" for each in "abc"))
+    assert "Held back 2 phrases: fewer" in first and "Held back 1 phrase: a rule" in first
+    assert "Held back" not in foretype.load("text\nlamp\n")
+    assert re.findall(r"Held back (\d)", foretype.load("query,user\nrare three,a\nlamp,a\n")) == ["1"]

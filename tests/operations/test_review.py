@@ -24,3 +24,14 @@ def test_browsers_cannot_fill_the_review_queue_without_limit(each_store, foretyp
         assert (len(first), first[0]["text"], second[0]) == (200, "wanted", first[1])
         foretype("build")
     assert len(each_store("SELECT identity FROM proposals")) == 2000
+
+
+def test_a_verdict_that_changes_nothing_for_visitors_says_why(foretype):
+    foretype.load("text\nlamp\n")
+    foretype("block", "gun")
+    for words, caution in [
+        (["lamp", "--reject"], "is still shown"),
+        (["water gun"], "is not shown while rule 1 exists"),
+        (["sofa"], "until enough people"),
+    ]:
+        assert caution in foretype.attempt("approve", *words).err

@@ -1,17 +1,22 @@
 """The files in deploy/, as far as they can be checked with no Docker engine. test_cluster.py runs the nginx one."""
 
 import re
+import shutil
+import ssl
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
 
+import httpx
 import kubernetes_validate
 import pytest
 import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
-from support.services import ROOT
+from support.commands import write
+from support.servers import eventually, free_port
+from support.services import ROOT, Nginx, program
 
 from foretype.settings import Settings
 
@@ -71,3 +76,30 @@ def test_the_image_installs_pinned_versions_that_agree_with_the_project_and_name
     for each in REQUIREMENTS:
         versions = [version for name, version in pins if name == canonicalize_name(each.name)]
         assert versions and all(version in each.specifier for version in versions), f"{each}: run .ci/pin"
+
+
+@pytest.mark.cluster
+def test_the_unit_s_command_serves_behind_the_tls_proxy_and_stops_cleanly(foretype, stack, tmp_path):
+    unit = (DEPLOY / "foretype.service").read_text().replace("/opt/foretype/bin", str(Path(sys.executable).parent))
+    if checker := shutil.which("systemd-analyze"):
+        done = subprocess.run([checker, "verify", write("foretype.service", unit)], capture_output=True, text=True)
+        assert (done.returncode, "foretype.service" in done.stderr) == (0, False), done.stderr
+    foretype.load("text\nlamp\n")
+    write("foretype.toml", f"port = {(port := free_port())}\nadmin_port = {free_port()}\n")
+    service = stack.enter_context(subprocess.Popen(re.search("ExecStart=(.*)", unit)[1].split()))
+    stack.callback(service.terminate)
+    certify = "req -x509 -newkey rsa:2048 -nodes -keyout privkey.pem -out fullchain.pem -subj /CN=shop -addext"
+    subprocess.run([program("openssl"), *certify.split(), "subjectAltName=IP:127.0.0.1"], check=True)
+    proxy = Nginx({"127.0.0.1": port}, "nginx-tls.conf", {"/etc/letsencrypt/live/suggest.shop.example": tmp_path})
+    url, trust = (
+        stack.enter_context(proxy).url.replace("http", "https"),
+        ssl.create_default_context(cafile="fullchain.pem"),
+    )
+    with httpx.Client(base_url=url, verify=trust, trust_env=False) as http:
+        eventually(lambda: http.get("/autocomplete?q=la").text == '["lamp"]')
+        assert (http.get("/widget.js").headers["content-encoding"], http.get("/metrics").status_code) == ("gzip", 404)
+        for forged in range(3):
+            http.post("/api/v1/events", json={"query": "wool"}, headers={"x-forwarded-for": f"198.51.100.{forged}"})
+    eventually(lambda: "1 of 3 browsers" in foretype("explain", "w", "wool"))
+    service.terminate()
+    assert service.wait(20) == 0

@@ -89,7 +89,7 @@ def test_every_command_is_in_the_manual_and_every_link_leads_somewhere():
     table = (ROOT / "docs/operations.md").read_text(encoding="utf-8")
     assert [each.name for each in app.registered_commands if not re.search(f"`{each.name}[` ]", table)] == []
     for page in PAGES:
-        for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
             target = page.parent / path if path else page
             assert target.exists(), (page.name, path)
             headings = re.findall("^#+ (.*)", target.read_text(encoding="utf-8"), re.M) if anchor else [""]

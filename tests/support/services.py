@@ -294,9 +294,12 @@ def redis_cluster(stack):
 class Nginx(Service):
     """Runs nginx with a configuration file from `deploy/`, changing only the addresses in it."""
 
-    def __init__(self, addresses, file="nginx.conf"):
+    def __init__(self, addresses, file="nginx.conf", paths=()):
         super().__init__()
-        self._site = (ROOT / "deploy" / file).read_text().replace("listen 8080", f"listen 127.0.0.1:{self.port}")
+        self._site = (ROOT / "deploy" / file).read_text()
+        self._site = re.sub("listen (8080|443)", f"listen 127.0.0.1:{self.port}", self._site)
+        for old, new in dict(paths).items():
+            self._site = self._site.replace(old, str(new))
         for name, port in addresses.items():
             assert f"{name}:8080" in self._site
             self._site = self._site.replace(f"{name}:8080", f"127.0.0.1:{port}")

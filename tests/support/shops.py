@@ -1,9 +1,12 @@
 """A shop's site for the search box to run on, and a proxy that stands between its pages and Foretype."""
 
+import os
+import subprocess
 import threading
 import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import httpx
@@ -21,6 +24,20 @@ def package(path):
         if path.endswith(".css")
         else f'<script src="/npm/{path}"></script>'
     )
+
+
+def bundled(entry, **files):
+    """Bundle a module, the `files` that it imports and their npm packages, and return the tag that runs the result."""
+    need((PACKAGES / "esbuild").exists(), "the packages of tests/package.json")
+    for name, code in files.items():
+        Path(name).write_text(code)
+    command = [PACKAGES / ".bin/esbuild", "--bundle", "--format=esm", "--jsx=automatic", "--loader=jsx", "--minify"]
+    return f'<script type="module">{node(entry, *command)}</script>'
+
+
+def node(given, *command):
+    environment = os.environ | {"NODE_PATH": str(PACKAGES)}
+    return subprocess.run(command, input=given, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 class _Local(ThreadingHTTPServer):
@@ -59,6 +76,7 @@ class Proxy(_Local):
     def __init__(self, upstream):
         super().__init__(_Forwarding)
         self.upstream, self.trouble, self.events = httpx.Client(base_url=upstream, trust_env=False), 0, []
+        self.replies_to_lose = 0  # this many requests reach Foretype, and get no reply
 
 
 class _Forwarding(_Quiet):
@@ -68,7 +86,11 @@ class _Forwarding(_Quiet):
         if isinstance(trouble, str):
             self.answer(502, {}, b"")
         elif not self.server.closing.is_set():
-            reply = self.server.upstream.request(self.command, self.path, content=body)
+            passed = {name: self.headers[name] for name in ("authorization",) if name in self.headers}
+            reply = self.server.upstream.request(self.command, self.path, content=body, headers=passed)
+            if self.server.replies_to_lose:
+                self.server.replies_to_lose -= 1
+                return
             self.answer(reply.status_code, {**reply.headers, "connection": "close"}, reply.content)
 
     def do_POST(self):
@@ -105,4 +127,4 @@ class _Pages(_Quiet):
         if address.path == "/results":
             self.server.searches.append({name: value for name, [value] in parse_qs(address.query).items()})
             self.server.closing.wait(self.server.results_seconds)
-        return self.answer(200, {"content-type": "text/html"}, self.server.page.encode())
+        return self.answer(200, {"content-type": "text/html; charset=utf-8"}, self.server.page.encode())

@@ -10,7 +10,20 @@ from fastapi.security import HTTPBearer
 from msgspec import json
 from starlette.exceptions import HTTPException
 
-from foretype.admin import console, edits, erasure, feeds, keys, metrics, operations, products, rules, transfers
+from foretype.admin import (
+    collections,
+    console,
+    edits,
+    erasure,
+    feeds,
+    keys,
+    metrics,
+    operations,
+    products,
+    rule_files,
+    rules,
+    transfers,
+)
 from foretype.admin.gate import Gate
 from foretype.admin.suggesters import Suggesters
 from foretype.errors import ForetypeError, UnreachableError
@@ -25,7 +38,20 @@ def create_app(workspace: Workspace) -> FastAPI:
     app.add_middleware(Gate, workspace=workspace)
     # `Gate` checks the API key. The `HTTPBearer` dependency checks nothing: it only makes the OpenAPI page say that an
     # API key is needed.
-    for module in (operations, rules, edits, erasure, transfers, feeds, products, keys, metrics, console):
+    for module in (
+        operations,
+        rules,
+        rule_files,
+        edits,
+        erasure,
+        collections,
+        transfers,
+        feeds,
+        products,
+        keys,
+        metrics,
+        console,
+    ):
         app.include_router(module.router, dependencies=[Depends(HTTPBearer(auto_error=False))])
     app.mount(console.PATH, console.Files())
     for kind in (HTTPException, RequestValidationError, ForetypeError, OSError):

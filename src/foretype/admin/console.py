@@ -12,13 +12,15 @@ from starlette.types import Scope
 
 from foretype.admin.context import AnyCollection, Collection
 from foretype.common.progress import Item, Progress
+from foretype.errors import ForetypeError
 from foretype.reports.differences import Differences, differences
 from foretype.reports.overview import Overview, overview
 
 PATH = "/console"
 
 _HEADERS = {
-    "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "content-security-policy": "default-src 'self'; img-src 'self' http: https:; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'",
     "x-content-type-options": "nosniff",
     "referrer-policy": "no-referrer",
     "cache-control": "no-cache",
@@ -70,14 +72,20 @@ class Watched(Progress):
 
 
 _imports: dict[str, Watched] = {}  # the progress of each running import, by the collection's name
+# Why each collection's last import failed, until the owner has been told. The owner may have closed the page meanwhile.
+_failures: dict[str, Exception] = {}
 
 
 @contextmanager
 def watched(collection: str) -> Iterator[Progress]:
     """Yield a `Progress` for an import into this collection. The `/progress` route shows it until the `with` ends."""
     _imports[collection] = Watched()
+    _failures.pop(collection, None)
     try:
         yield _imports[collection]
+    except (ForetypeError, OSError) as error:
+        _failures[collection] = error
+        raise
     finally:
         _imports.pop(collection, None)
 
@@ -86,20 +94,30 @@ def watched(collection: str) -> Iterator[Progress]:
 class Site:
     """The published collections, and the settings that the console uses.
 
-    `collection` is the default collection. `public_url` and `port` say where the public port is.
+    `collection` is the default collection. `public_url` and `port` say where the public port is. `failed_imports`
+    has the error of each collection whose last import failed.
     """
 
     collections: list[str]
     collection: str
     public_url: str
     port: int
+    failed_imports: dict[str, str]
 
 
 @router.get("/site")
 def describe_site(workspace: AnyCollection) -> Site:
     """Return the names of the published collections, and the public port's address."""
     settings = workspace.settings
-    return Site(workspace.repository.collections(), settings.collection, settings.public_url.rstrip("/"), settings.port)
+    failed = {name: str(error).encode(errors="replace").decode() for name, error in list(_failures.items())}
+    names = workspace.repository.collections()
+    return Site(names, settings.collection, settings.public_url.rstrip("/"), settings.port, failed)
+
+
+@router.delete("/progress", status_code=204)
+def dismiss_failure(workspace: AnyCollection) -> None:
+    """Take this collection out of the `failed_imports` of `/site`."""
+    _failures.pop(workspace.collection, None)
 
 
 @router.get("/progress")

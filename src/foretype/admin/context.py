@@ -40,6 +40,7 @@ def _encodable(text: str) -> str:
 
 
 Text = Annotated[str, AfterValidator(_encodable)]
+Filter = Annotated[str, Query(max_length=256, pattern=r"^[^\x00]*$", description="List only what contains this text.")]
 # The requested collection's workspace, whether or not that collection exists.
 AnyCollection = Annotated[Workspace, Depends(_any_collection)]
 # The requested collection's workspace. The reply is 404 if that collection is not published.

@@ -1,15 +1,13 @@
-"""Routes that erase phrases, people and collections.
+"""Routes that erase phrases and people.
 
 Phrases and user ids are sent in the request's body, because proxies keep URLs in their logs.
 """
 
-from dataclasses import replace
-
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
 from foretype.admin.context import AnyCollection, Collection, Text
-from foretype.operations import collections, erasure
+from foretype.operations import erasure
 
 router = APIRouter(prefix="/api/v1", tags=["erasure"])
 
@@ -40,16 +38,3 @@ def remove_phrases(workspace: Collection, body: Phrases) -> erasure.Removed:
 def forget_person(workspace: AnyCollection, body: Person) -> erasure.Forgotten:
     """Erase one person's searches and clicks, in every collection. This can't be undone."""
     return erasure.forget(workspace, body.user)
-
-
-@router.get("/collections")
-def list_collections(workspace: AnyCollection) -> list[collections.Listed]:
-    return collections.listed(workspace)
-
-
-@router.delete("/collections/{name}", status_code=204)
-def delete_collection(workspace: AnyCollection, name: str) -> None:
-    """Erase a collection, with its phrases, searches, products and rules. This can't be undone."""
-    if name.lower() not in workspace.collections():
-        raise HTTPException(404, f"There is no collection named {name[:64]!r}.")
-    erasure.delete_collection(replace(workspace, collection=name.lower()))

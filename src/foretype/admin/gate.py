@@ -64,5 +64,7 @@ class Gate:
             cause = "That key is revoked, or was made with another --data." if sent else "This port needs a key."
             raise HTTPException(401, f"{cause} {advice} The console is at /console/.", {"www-authenticate": "Bearer"})
         if key.scope != "admin":
-            raise HTTPException(403, f"That key is only for events. {advice}")
+            raise HTTPException(
+                403, f"That key is only for {'events' if key.scope == 'events' else 'reading'}. {advice}"
+            )
         return key

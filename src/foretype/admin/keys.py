@@ -13,7 +13,7 @@ router = APIRouter(prefix="/api/v1/keys", tags=["keys"])
 
 
 class NewKey(BaseModel):
-    """The name and scope of an API key to create."""
+    """The name and scope of an API key to create. A read key is for the collection that the request names."""
 
     name: Text
     scope: Scope

@@ -1,15 +1,16 @@
 """Routes through which a shop sends changes to individual products, without importing its catalogue again."""
 
+import math
 import time
 from collections.abc import Sequence
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter, HTTPException, Query
 from pydantic import BaseModel, Field
 
-from foretype.admin.context import Collection
+from foretype.admin.context import Collection, Filter
 from foretype.ingest.streams.sent_products import Product
-from foretype.store import product_updates
+from foretype.store import product_updates, products
 from foretype.store.product_updates import Update
 from foretype.store.workspace import Workspace
 from foretype.text import display
@@ -28,6 +29,41 @@ class Stored(BaseModel):
 
     stored: int
     ignored_fields: list[str]
+
+
+class StoredProduct(BaseModel):
+    """A product or variant as it is stored. `in_stock` and `visible` are null if the shop has not said."""
+
+    id: str
+    title: str | None
+    brand: str | None
+    category: str | None
+    in_stock: bool | None
+    visible: bool | None
+    parent: str | None
+    url: str | None
+    image: str | None
+    price: str | None
+    was: str | None
+    currency: str | None
+    sku: list[str]
+    sold: float
+
+
+@router.get("")
+def list_products(
+    workspace: Collection,
+    q: Filter = "",
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    after: Annotated[str, Query(pattern=r"^[^\x00]*$", description="List only products with a later id.")] = "",
+) -> list[StoredProduct]:
+    """List the stored products and variants in order of id, including those that are hidden or out of stock."""
+    with workspace.store.reading() as connection:
+        rows = products.page(connection, products.batches(connection, workspace.collection), q, after, limit)
+    return [
+        StoredProduct(**row._asdict(), sku=(row.skus or "").splitlines(), sold=round(math.expm1(row.weight - 1), 3))
+        for row in rows
+    ]
 
 
 @router.post("")

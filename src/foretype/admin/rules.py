@@ -88,6 +88,13 @@ class Decided:
     """The number of phrases that were given a verdict."""
 
     decided: int
+    cautions: list[str]  # the reasons why visitors won't see the verdict's effect
+
+
+class RuleIds(BaseModel):
+    """The ids of some rules."""
+
+    ids: set[int] = Field(min_length=1)
 
 
 SomeRules = Annotated[NewRule | list[NewRule], Body()]
@@ -106,12 +113,24 @@ def add_rules(workspace: Collection, body: SomeRules, every_collection: bool = F
 
 
 @router.post("/rules/preview")
-def preview_rules(workspace: Collection, body: SomeRules, limit: Annotated[int, Query(ge=1, le=1000)] = 20) -> Preview:
+def preview_rules(
+    workspace: Collection,
+    body: SomeRules,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 20,
+    every_collection: bool = False,
+) -> Preview:
     """Return the phrases that these blocks would remove, most popular first. Nothing is saved."""
     blocks = [rule for rule in _rules(body) if isinstance(rule, Block)]
     if blocks != _rules(body):
         raise ForetypeError("Only blocks can be previewed.")
-    return preview(workspace, blocks, limit)
+    return preview(workspace, blocks, limit, everywhere=every_collection)
+
+
+@router.post("/rules/remove")
+def remove_rules(workspace: Collection, body: RuleIds) -> list[ChangedRule]:
+    """Remove several rules at once, and return those that existed."""
+    gone = rules.remove(workspace, lambda rule: rule.id in body.ids)
+    return [ChangedRule.of(each.rule, cautions=each.cautions) for each in gone]
 
 
 @router.delete("/rules/{id}")
@@ -134,14 +153,19 @@ def list_waiting(
     return review.waiting(workspace)[offset : offset + limit]
 
 
+@router.get("/review/decided")
+def list_verdicts(workspace: Collection) -> list[review.Verdict]:
+    """List the verdicts that have been given. To reverse one, give the other verdict."""
+    return review.decided(workspace)
+
+
 @router.post("/review")
 def decide(workspace: Collection, body: Decision) -> Decided:
     """Approve or reject phrases.
 
     A phrase need not be waiting for review. Its verdict is saved anyway, and applies if it comes up for review later.
     """
-    review.decide(workspace, body.phrases, approved=body.verdict == "approve")
-    return Decided(len(body.phrases))
+    return Decided(len(body.phrases), review.decide(workspace, body.phrases, approved=body.verdict == "approve"))
 
 
 @router.get("/explain")

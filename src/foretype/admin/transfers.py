@@ -14,10 +14,12 @@ from starlette.background import BackgroundTask
 
 from foretype.admin.console import watched
 from foretype.admin.context import AnyCollection, Collection
+from foretype.building import pending
 from foretype.errors import ForetypeError
 from foretype.ingest.files import opening
 from foretype.ingest.files.options import ImportOptions, import_options
 from foretype.ingest.files.tally import ProductCounts
+from foretype.ingest.files.terms import read_terms
 from foretype.operations import backup, export, importing
 from foretype.reports import evaluation
 from foretype.store.imports import Kind
@@ -28,7 +30,7 @@ UPLOAD_PATHS = ("/api/v1/imports", "/api/v1/imports/preview", "/api/v1/eval", "/
 
 router = APIRouter(prefix="/api/v1", tags=["files"])
 
-_FILE_BODY: dict[str, Any] = {
+FILE_BODY: dict[str, Any] = {
     "requestBody": {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
 }
 
@@ -99,12 +101,13 @@ class ImportSummary:
     skipped: dict[str, int]  # maps each reason for skipping rows to the number of rows skipped
     # This maps a column's role to how many of its cells had an error, such as #N/A, and were read as empty.
     emptied: dict[str, int]
-    held_back: dict[str, int]  # maps each reason for not showing phrases to the number of such phrases
+    held_back: dict[str, int]  # maps each reason for not showing phrases to how many of the file's it applies to
     snapshot: int | None
     warning: str | None
+    cautions: list[str]  # the reasons why visitors don't see the import yet
 
 
-@router.post("/imports", openapi_extra=_FILE_BODY)
+@router.post("/imports", openapi_extra=FILE_BODY)
 def import_file(workspace: AnyCollection, options: Options, file: Upload) -> ImportSummary:
     """Import a file, creating the collection if necessary. The reply is sent once the import is published."""
     with watched(workspace.collection) as progress:
@@ -128,10 +131,11 @@ def summary_of(imported: importing.Imported) -> ImportSummary:
         held_back,
         built.manifest.base,
         built.warning,
+        pending.cautions(built.manifest),
     )
 
 
-@router.post("/imports/preview", openapi_extra=_FILE_BODY)
+@router.post("/imports/preview", openapi_extra=FILE_BODY)
 def preview_file(options: Options, file: Upload) -> opening.FilePreview:
     """Return a file's columns and first rows, and the kind and column roles that an import would use.
 
@@ -140,7 +144,13 @@ def preview_file(options: Options, file: Upload) -> opening.FilePreview:
     return opening.preview_file(file, options)
 
 
-@router.post("/eval", openapi_extra=_FILE_BODY)
+@router.post("/rules/terms", openapi_extra=FILE_BODY)
+def read_word_list(file: Upload, encoding: str = "utf-8") -> list[str]:
+    """Return the terms in a list of words, as `foretype block --file` reads it. Nothing is stored."""
+    return [term for _, term in read_terms(file, encoding)]
+
+
+@router.post("/eval", openapi_extra=FILE_BODY)
 def evaluate(
     workspace: AnyCollection, options: Options, file: Upload, test_from: date | None = None
 ) -> evaluation.Evaluation:
@@ -160,7 +170,7 @@ def take_backup(workspace: AnyCollection) -> FileResponse:
     return _download("foretype-backup.zip", workspace, lambda path: backup.backup(workspace, path))
 
 
-@router.post("/restore", openapi_extra=_FILE_BODY)
+@router.post("/restore", openapi_extra=FILE_BODY)
 def restore_backup(workspace: AnyCollection, file: Upload, replace: bool = False) -> list[str]:
     """Restore a backup, and return the names of the collections that were published.
 

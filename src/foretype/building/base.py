@@ -23,7 +23,6 @@ from foretype.building.writer import Writer
 from foretype.errors import DamagedIndexError, ForetypeError
 from foretype.events.spool import Spool
 from foretype.ingest.streams.events import drain
-from foretype.learn.scoring import Standing
 from foretype.store import proposals
 from foretype.store.database import StoreError
 from foretype.store.workspace import Workspace
@@ -66,8 +65,8 @@ def _build(workspace: Workspace, order: Order) -> Built:
     if not order.from_store and (kept := keeping.keep(workspace, before, order)):
         products.publish_base(workspace, product_base)
         return kept
-    candidates = find_candidates(workspace)
-    learnt, view, blocked = candidates.learnt, candidates.view, candidates.learnt.held_back[Standing.BLOCKED]
+    candidates = find_candidates(workspace, order.batch)
+    learnt, view, blocked = candidates.learnt, candidates.view, candidates.blocked
     last = before.snapshots[-1] if before.held else before.served
     if order.on_loss == "refuse" and last and last.phrases >= GUARDED_FROM:
         left = len(candidates.ranked)

@@ -8,6 +8,7 @@ from functools import cache
 from msgspec.structs import replace
 
 from foretype.building import rule_sets, shortcut
+from foretype.building.brought import brought_by
 from foretype.building.policy import Policy, Screened
 from foretype.building.screening import Omissions, screen
 from foretype.common.spill import Spill
@@ -15,7 +16,6 @@ from foretype.errors import ForetypeError
 from foretype.index import Phrase
 from foretype.index.sharding import Ranked, SpiltRanked, sort_ranked
 from foretype.learn.base import Learnt, learn_collection
-from foretype.learn.scoring import Standing
 from foretype.learn.view import StoreView, read_view
 from foretype.store import changes
 from foretype.store.workspace import Workspace
@@ -30,15 +30,20 @@ class Candidates:
     learnt: Learnt
     ranked: Spill[Ranked]  # the phrases, best first
     rules: str  # a hash of the blocks and allows that the phrases were checked against
+    blocked: int  # how many phrases the blocks removed
     warning: str | None  # a message for the owner if the policy classifier failed
 
 
-def find_candidates(workspace: Workspace) -> Candidates:
-    """Score and screen all of a collection's phrases. This also updates the store's list of flagged phrases."""
+def find_candidates(workspace: Workspace, batch: int | None = None) -> Candidates:
+    """Score and screen all of a collection's phrases. This also updates the store's list of flagged phrases.
+
+    If `batch` is an import's id, only that import's phrases are counted as held back.
+    """
     with workspace.store.reading() as connection:
         view = read_view(connection, workspace.collection)
         blocklist = rule_sets.blocklist(connection, workspace.collection)
-        learnt = learn_collection(view, workspace.settings, blocklist.blocking, workspace.progress)
+        is_counted = brought_by(view, batch)
+        learnt = learn_collection(view, workspace.settings, blocklist.blocking, workspace.progress, is_counted)
     served = cache(workspace.base)
 
     def is_served(ident: str) -> bool:
@@ -56,13 +61,11 @@ def find_candidates(workspace: Workspace) -> Candidates:
 
     ranked, omissions = Spill(workspace.settings.data, SpiltRanked, sort_ranked), Omissions()
     for phrases in learnt.phrases:
-        kept, omitted = screen(phrases, blocklist, flag, view.language)
+        kept, omitted = screen(phrases, blocklist, flag, view.language, is_counted)
         ranked.extend(kept)
         omissions.add(omitted)
     policy.release_all_but(screened.reasons)
-    lists_blocked = (
-        len(ranked) >= shortcut.LARGE_FROM and len(omissions.blocked) == omissions.held_back[Standing.BLOCKED]
-    )
+    lists_blocked = len(ranked) >= shortcut.LARGE_FROM and len(omissions.blocked) == omissions.blocked_count
     left_out = sorted({*omissions.left_out, *(omissions.blocked if lists_blocked else ())})
     learnt.scale = replace(learnt.scale, left_out=left_out, lists_blocked=lists_blocked)
     learnt.held_back += omissions.held_back
@@ -71,4 +74,4 @@ def find_candidates(workspace: Workspace) -> Candidates:
         with workspace.store.writing() as connection:
             changes.mark(connection, workspace.collection, [(key(ident), ident) for ident in screened.unclassified])
     warning = screened.failure and f"The policy classifier failed, so new phrases wait. {screened.failure}"
-    return Candidates(view, learnt, ranked, blocklist.digest, warning)
+    return Candidates(view, learnt, ranked, blocklist.digest, omissions.blocked_count, warning)

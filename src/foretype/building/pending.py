@@ -28,3 +28,9 @@ def withheld_advice(withheld: Snapshot) -> str:
         f"The last build has only {withheld.phrases:,} phrases, under half of those served, so it is withheld. "
         "If that loss is expected, run `foretype build` to accept it."
     )
+
+
+def cautions(manifest: Manifest) -> list[str]:
+    """Return the reasons why visitors don't see the newest base."""
+    found = [obstacle(manifest), manifest.withheld and withheld_advice(manifest.withheld)]
+    return [each for each in found if each]

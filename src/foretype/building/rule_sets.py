@@ -18,7 +18,7 @@ from foretype.redis_index import publishing
 from foretype.repository.manifest import Manifest, Rules
 from foretype.rules.blocklist import Blocklist
 from foretype.rules.rule import EVERY_COLLECTION, Allow, Block, Pin, Redirect, Rule, RuleSet, Synonym
-from foretype.store import erasures, flags, numbers, phrases, rules, verdicts
+from foretype.store import erasures, flags, numbers, phrases, privacy, rules, verdicts
 from foretype.store.workspace import Workspace
 from foretype.text import identity
 
@@ -66,7 +66,8 @@ def _current(connection: Connection, collection: str) -> tuple[str, RuleSet]:
     known = numbers.read(connection, collection).personal_looking
     decided = dict.fromkeys(flags.reasons(connection, collection), False) | verdicts.read(connection, collection)
     withheld = sorted(erased.phrases | {digest(ident) for ident, is_approved in decided.items() if not is_approved})
-    current = replace(current, pin_data=pin_data, numbers=known.packed, withheld=withheld)
+    is_private = privacy.is_private(connection, collection)
+    current = replace(current, pin_data=pin_data, numbers=known.packed, withheld=withheld, private=is_private)
     return rules.stamp(connection, collection), current
 
 

@@ -29,26 +29,36 @@ class Omissions:
     # would become a phrase of its own.
     left_out: list[str] = field(default_factory=list)
     blocked: list[str] = field(default_factory=list)  # the identities of the first `MOST_LISTED` blocked phrases
+    blocked_count: int = 0
 
     def add(self, other: "Omissions") -> None:
         self.held_back += other.held_back
+        self.blocked_count += other.blocked_count
         self.flagged |= other.flagged
         self.left_out += other.left_out
         self.blocked += other.blocked[: MOST_LISTED - len(self.blocked)]
 
 
 def screen(
-    phrases: dict[str, Phrase], blocklist: Blocklist, flag: Flag, language: str | None
+    phrases: dict[str, Phrase],
+    blocklist: Blocklist,
+    flag: Flag,
+    language: str | None,
+    is_counted: Callable[[str], bool] = bool,
 ) -> tuple[list[Ranked], Omissions]:
-    """Return the phrases to publish, and a record of the rest. Blocked phrases are deleted from `phrases`."""
+    """Return the phrases to publish, and a record of the rest. Blocked phrases are deleted from `phrases`.
+
+    `Omissions.held_back` counts only the identities for which `is_counted` is true.
+    """
     blocked = {
         each: phrases.pop(each) for each in list(filter(blocklist.blocking, () if blocklist.is_empty else phrases))
     }
     reasons = flag(phrases)
     ranked = [(-phrase.weight, each, phrase) for each, phrase in phrases.items() if each not in reasons]
     return ranked, Omissions(
-        Counter({Standing.BLOCKED: len(blocked), Standing.WAITING: len(reasons)}),
+        Counter({Standing.BLOCKED: sum(map(is_counted, blocked)), Standing.WAITING: sum(map(is_counted, reasons))}),
         {each: (phrases[each].text, reason) for each, reason in reasons.items()},
         owned_accents(blocked | {each: phrases[each] for each in reasons}, language),
         list(blocked)[:MOST_LISTED],
+        len(blocked),
     )

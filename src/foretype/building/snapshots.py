@@ -50,6 +50,7 @@ class Order:
     # - "refuse": raise `LossError` and publish nothing. But for a small collection, act as "follow" does.
     on_loss: Literal["serve", "follow", "withhold", "refuse"] = "follow"
     from_store: bool = False  # whether to build from the store even if that replaces a snapshot from Spark
+    batch: int | None = None  # the import that is being published, if any. `Built.held_back` counts only its phrases.
     shards: int | None = None  # how many shards to cut, or None to repeat the owner's last choice
 
     def shards_after(self, before: Manifest) -> int:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from foretype.cli import options
-from foretype.cli.output import count, print_table
+from foretype.cli.output import count, print_table, print_warnings
 
 
 def approve(
@@ -38,10 +38,11 @@ def approve(
         waiting = review.waiting(workspace)
         chosen = [*(phrases or ()), *(each.text for each in waiting if every)]
         if chosen:
-            review.decide(workspace, chosen, approved=not reject)
+            cautions = review.decide(workspace, chosen, approved=not reject)
             print(f"{'Rejected' if reject else 'Approved'} {count(len(chosen), 'phrase')}.")
             for text in set(map(identity, chosen)) - {identity(each.text) for each in waiting}:
                 print(f"{text!r} was not waiting. Your verdict is saved, and applies if it comes up for review later.")
+            print_warnings(cautions)
         elif waiting:
             print_table(["phrase", "why"], [(each.text, each.reason) for each in waiting[:limit]])
             if waiting[limit:]:

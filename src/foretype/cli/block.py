@@ -52,9 +52,7 @@ def block(
         raise ForetypeError("Give only one of --exact, --contains and --regex.")
     mode: Mode = "exact" if exact else "contains" if contains else "regex" if regex else "word"
     given = _rules(lambda text: Block(text, mode=mode), term, file, encoding)
-    with options.workspace(
-        data, collection, first_rules=not preview, any_collection=everywhere and not preview
-    ) as workspace:
+    with options.workspace(data, collection, first_rules=not preview, any_collection=everywhere) as workspace:
         if not preview:
             print_added(new := rules.add(workspace, given, everywhere=everywhere), len(given))
             added = new[0].rule if len(given) == len(new) == 1 else None
@@ -63,10 +61,13 @@ def block(
                 hint = " It matches whole words: see --contains." * (mode == "word")
                 print(f"It removes {count(len(removed), 'phrase')} from {workspace.collection}{such}.{hint}")
             return
-        found = previews.preview(workspace, given, PREVIEWED)
-    print(f"It would remove {count(found.total, 'phrase')} from {workspace.collection}. Nothing was saved.")
+        found = previews.preview(workspace, given, PREVIEWED, everywhere=everywhere)
+    place = "all the collections" if everywhere else workspace.collection
+    print(f"It would remove {count(found.total, 'phrase')} from {place}. Nothing was saved.")
     if found.removed:
-        print_table(["phrase", "score"], [(text, f"{score:.6g}") for text, score in found.removed])
+        rows = zip(found.removed, found.causes, strict=True)
+        cells = [(text, f"{score:.6g}", cause.term, cause.collection) for (text, score), cause in rows]
+        print_table(["phrase", "score", "term", "collection"], cells)
 
 
 def allow(

@@ -20,10 +20,10 @@ def keys(
         ),
     ] = None,
     scope: Annotated[
-        Literal["events", "admin"] | None,
+        Literal["read", "events", "admin"] | None,
         typer.Option(
-            help="What a new API key may do. An events key may only send trusted events. An admin key may also "
-            "use the admin port."
+            help="What a new API key may do. A read key gets suggestions from the private collection that "
+            "--collection names. An events key may only send trusted events. An admin key may do anything."
         ),
     ] = None,
     data: options.Data = None,
@@ -31,7 +31,7 @@ def keys(
 ) -> None:
     """List, create or revoke API keys.
 
-    An API key is valid for every collection.
+    A read key is for one collection. Any other API key is valid for every collection.
     """
     from foretype.common.times import shown
     from foretype.operations import keys
@@ -39,7 +39,10 @@ def keys(
     if action != "list" and not name:
         raise ForetypeError(f"Name the API key, as in `foretype keys {action} webshop`.")
     if action == "create" and not scope:
-        raise ForetypeError("Give --scope events for a key that only sends events, or --scope admin for any use.")
+        raise ForetypeError(
+            "Give --scope events for a key that only sends events, --scope read for one that opens a private "
+            "collection, or --scope admin for any use."
+        )
     with options.workspace(data, collection, create=action == "create", any_collection=True) as workspace:
         if name and scope and action == "create":
             print(keys.create(workspace, name, scope))
@@ -48,5 +51,5 @@ def keys(
             keys.revoke(workspace, name)
             print(f"Revoked {name}.")
         else:
-            rows = [(key.name, key.scope, shown(key.created)) for key in keys.listed(workspace)]
-            print_table(["name", "scope", "created (UTC)"], rows)
+            rows = [(key.name, key.scope, shown(key.created), key.collection or "") for key in keys.listed(workspace)]
+            print_table(["name", "scope", "created (UTC)", "collection"], rows)

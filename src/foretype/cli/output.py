@@ -66,7 +66,11 @@ def print_added(new: "Sequence[Changed]", given: int) -> None:
 
 
 def print_cautions(changed: "Sequence[Changed]") -> None:
-    cautions = list(dict.fromkeys(caution for each in changed for caution in each.cautions))
+    print_warnings(caution for each in changed for caution in each.cautions)
+
+
+def print_warnings(given: Iterable[str]) -> None:
+    cautions = list(dict.fromkeys(given))
     for caution in cautions[:MAX_CAUTIONS]:
         print(caution, file=sys.stderr)
     if more := cautions[MAX_CAUTIONS:]:

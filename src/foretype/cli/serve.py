@@ -68,6 +68,7 @@ def serve(
 
     The server answers keystrokes and learns from events until it is stopped.
     """
+    from foretype import hosting
     from foretype.cli import servers
     from foretype.ingest.files.options import import_options
     from foretype.settings import load_settings
@@ -105,7 +106,7 @@ def serve(
             )
     if only == "read" and files:
         raise ForetypeError("--only read opens no store, so it can't import. Run `foretype import` first.")
-    servers.check_extras(settings)
+    hosting.check_extras(settings)
     services = servers.claim_ports(settings, only)
     if only != "read":
         _prepare(settings, files or [], chosen)

@@ -7,31 +7,15 @@ import sys
 import threading
 import time
 from contextlib import ExitStack, closing, suppress
-from dataclasses import fields
 from http.client import HTTPConnection
-from typing import Any
 
-from foretype.common import extras, logs, processes
+from foretype import hosting
+from foretype.common import logs, processes
 from foretype.common.data_folder import protect
 from foretype.errors import ForetypeError
-from foretype.events.kafka import Sender
 from foretype.public import server
-from foretype.public.options import Options
 from foretype.settings import Settings
 from foretype.suggest.counters import CounterFiles
-
-
-def check_extras(settings: Settings) -> None:
-    """Raise `ForetypeError` if a needed optional package is missing, or if the Kafka options are invalid.
-
-    Checking here gives one clear error, instead of a failure in each worker as it starts.
-    """
-    if settings.index:
-        extras.require("redis", "redis", "The Redis prefix index")
-    if settings.shard_url:
-        extras.require("aiohttp", "shards", "The setting shard_url")
-    if settings.kafka:
-        Sender(settings.kafka_cluster())
 
 
 def claim_ports(settings: Settings, only: str | None) -> set[str]:
@@ -80,33 +64,12 @@ def run(settings: Settings, services: set[str], greeting: str = "", api_key: str
         ):
             if wanted:
                 running.enter_context(processes.kept_alive(name, target, settings))
-        if "public" in services and settings.location().is_bucket and not settings.index:
-            from foretype.repository.mirror import Mirror
-
-            Mirror(settings.location(), [settings.shard] if settings.shard_url else None).start()
+        if "public" in services:
+            hosting.start_mirror(settings)
         if "public" in services and not stopping.is_set():
-            options = _options(settings, services)
+            options = hosting.public_options(settings, has_control="control" in services)
             running.enter_context(server.running(options, settings.host, settings.port, settings.workers))
         stopping.wait()
-
-
-def _options(settings: Settings, services: set[str]) -> Options:
-    """Return the public port's options. Most are copied from the settings of the same name."""
-    # Only a control loop on the same machine can move events from a reader's spool to the store. A reader that runs no
-    # control loop, and has the setting `repository` or `index`, is assumed to be on another machine. It accepts events
-    # only if it can send them to Kafka.
-    is_apart = "control" not in services and bool(settings.repository or settings.index)
-    derived: dict[str, Any] = {
-        "repository": settings.location(),
-        "kafka": settings.kafka_cluster() if settings.kafka else None,
-        "takes_events": bool(settings.kafka) or not is_apart,
-        "trusted_proxies": settings.proxies(),
-        "serves_metrics": "control" not in services,
-    }
-    return Options(
-        **{field.name: getattr(settings, field.name) for field in fields(Options) if field.name not in derived},
-        **derived,
-    )
 
 
 def _run_consumer(settings: Settings) -> None:

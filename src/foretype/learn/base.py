@@ -8,7 +8,7 @@ from itertools import chain, starmap
 from operator import itemgetter
 from pathlib import Path
 
-from foretype.common.progress import SILENT, Progress
+from foretype.common.progress import Progress
 from foretype.common.spill import Spill
 from foretype.index import Phrase
 from foretype.learn.catalogue import listings
@@ -38,7 +38,11 @@ class Learnt:
 
 
 def learn_collection(
-    view: StoreView, settings: Settings, is_blocked: Callable[[str], object], progress: Progress = SILENT
+    view: StoreView,
+    settings: Settings,
+    is_blocked: Callable[[str], object],
+    progress: Progress,
+    is_counted: Callable[[str], bool],
 ) -> Learnt:
     """Read all of a collection's phrases and searches from the store, and score them."""
     connection = view.connection
@@ -49,7 +53,7 @@ def learn_collection(
         facts = heapq.merge(by_key.take(), search_facts(searches.read(connection, view.searches)), key=itemgetter(0))
     titles = (identity(title) for _ in view.products[:1] for title in listings.titles(connection, view.products))
     floor = Floor.of(settings)
-    learner = Learner(floor, view.decisions(view.numbers()), view.clock(settings), view.language)
+    learner = Learner(floor, view.decisions(view.numbers()), view.clock(settings), view.language, is_counted)
     scoring = progress.track(facts, "Scoring")
     return learn(learner, scoring, settings.data, view.reference_weight, titles, is_blocked)
 
@@ -106,7 +110,7 @@ def learn(
         yield from chain(chain.from_iterable(Part(*kept).trusted() for kept in parts), titles)
 
     late = Part(shown={ident: waiting[ident] for ident in vouched(waiting, trusted(), is_blocked)})
-    held_back[Standing.WAITING] += len(waiting) - len(late.shown)
+    held_back[Standing.WAITING] += sum(map(learner.is_counted, waiting.keys() - late.shown.keys()))
     expired.extend(each for each in expiring if each[1] not in late.shown)
     proposals |= {ident: each.score for ident, each in waiting.items()}
     scale = set_scale(learner.clock, reference_weight, max(top_demand, late.top_demand()))

@@ -7,7 +7,7 @@ how demand converts into scores. Finally `Learner.score` scores the phrases in e
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
@@ -64,6 +64,7 @@ class Learner:
     decisions: Decisions
     clock: Clock
     language: str | None
+    is_counted: Callable[[str], bool] = bool  # whether `Part.held_back` counts an identity. By default it counts all.
 
     def weigh(self, facts: Iterable[Fact]) -> Iterator[Part]:
         """Group phrases and rows of searches into parts, measure the demand for each phrase, and yield the parts.
@@ -96,7 +97,7 @@ class Learner:
         for demand in measure(rows, self.clock, self.floor, restorer):
             standing = judge.standing(demand)
             if standing not in (Standing.SHOWN, Standing.WAITING):
-                part.held_back[standing] += 1
+                part.held_back[standing] += self.is_counted(demand.identity)
             elif searched := judge.searched(demand, self.clock):
                 (part.shown if standing is Standing.SHOWN else part.waiting)[demand.identity] = searched
             if standing is Standing.DOUBTFUL:

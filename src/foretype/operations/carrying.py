@@ -17,7 +17,7 @@ from foretype.errors import DamagedIndexError, ForetypeError
 from foretype.operations import ledger
 from foretype.repository.manifest import DamagedManifestError
 from foretype.rules.rule import EVERY_COLLECTION, Allow, Block
-from foretype.store import Store, erasures, remembered, revisions, rules, schema, scrubbing, tidying, verdicts
+from foretype.store import Store, erasures, privacy, remembered, revisions, rules, schema, scrubbing, tidying, verdicts
 from foretype.store.bulk import streamed, upsert_rows
 from foretype.store.erasures import Erasure
 from foretype.store.workspace import Workspace
@@ -34,6 +34,7 @@ class Carried:
     # The ledger's verdicts, by collection and then by the hash of the phrase's identity. True means approved.
     verdicts: dict[str, dict[int, bool]] = field(default_factory=dict)
     safeguards: dict[str, Any] = field(default_factory=dict)
+    private: list[str] = field(default_factory=list)  # the collections that are private now
     # The next three fields let `apply` find the backup's API keys and allows that the owner has since removed. They
     # keep their defaults if the backup is from another installation, so none of that backup's API keys or allows is
     # deleted.
@@ -57,6 +58,7 @@ def gather(workspace: Workspace, secret: bytes) -> Carried:
         carried.screening = [rule for rule in rules.every(connection) if isinstance(rule, Block | Allow)]
         carried.rejections = list(connection.execute(select(schema.verdicts).where(~schema.verdicts.c.approved)))
         carried.safeguards = published.safeguards | remembered.read(connection, EVERY_COLLECTION)
+        carried.private = privacy.every_private(connection)
         key_rows = list(connection.execute(select(schema.keys)))
     if is_ours and (stored or key_rows):
         carried.key_hashes, carried.keys = {row.hash for row in key_rows}, key_rows
@@ -82,6 +84,9 @@ def apply(carried: Carried, copy: Store) -> list[str]:
         revoked = _apply_keys(connection, carried)
         rejected = _apply_rejections(connection, carried)
         remembered.write(connection, EVERY_COLLECTION, carried.safeguards)
+        closed = [name for name in carried.private if not privacy.is_private(connection, name)]
+        for name in closed:
+            privacy.record(connection, name, True)
         pending = erasures.pending(connection)
     scrubbing.scrub(copy, pending)
     if deleted:
@@ -89,6 +94,7 @@ def apply(carried: Carried, copy: Store) -> list[str]:
     erased = sum(each.kind in ("phrase", "person") and each.state == "pending" for each in later)
     lines = {
         f"These API keys stay revoked: {', '.join(revoked)}.": revoked,
+        f"These collections stay private: {', '.join(closed)}.": closed,
         f"Blocks made since the backup, which stay in force: {blocks:,}.": blocks,
         f"Phrases rejected since the backup, which stay rejected: {rejected:,}.": rejected,
         f"Allow rules removed since the backup, which stay removed: {allows:,}.": allows,
@@ -100,7 +106,7 @@ def apply(carried: Carried, copy: Store) -> list[str]:
 
 
 def _gather_published(workspace: Workspace, carried: Carried, secret: bytes, is_ours: bool) -> None:
-    """Add the published API keys' hashes, blocks and allows to `carried`. This is used when the store is lost."""
+    """Add the published API keys' hashes, blocks, allows and privacy to `carried`, when the store is lost."""
     repository = workspace.repository
     with suppress(ForetypeError):  # if `access.json` is damaged too, keep the backup's API keys
         access = repository.access()
@@ -109,7 +115,9 @@ def _gather_published(workspace: Workspace, carried: Carried, secret: bytes, is_
     for name in repository.collections():
         with suppress(DamagedIndexError, DamagedManifestError):
             if entry := repository.manifest(name).rules:
-                carried.screening += repository.open_rules(name, entry).screening
+                published = repository.open_rules(name, entry)
+                carried.screening += published.screening
+                carried.private += [name] if published.private else []
                 carried.allows_known |= {name, EVERY_COLLECTION} if is_ours else set()
 
 

@@ -1,12 +1,15 @@
-"""Listing the collections, and checking that a new collection's name is not a typo for an existing one."""
+"""Listing and creating collections, and making them private or public."""
 
 import re
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-from foretype.building.snapshots import last_manifest
+from foretype.building import base, rule_sets
+from foretype.building.snapshots import Order, last_manifest
 from foretype.errors import ForetypeError
 from foretype.learn.view import read_view
+from foretype.operations import keys
+from foretype.store import privacy, revisions
 from foretype.store.workspace import Workspace
 
 _WORDS = re.compile("[a-z]+|[0-9]+")
@@ -22,6 +25,7 @@ class Listed:
     name: str
     language: str | None
     phrases: int  # how many phrases the served base has
+    private: bool
 
 
 def listed(workspace: Workspace) -> list[Listed]:
@@ -29,8 +33,31 @@ def listed(workspace: Workspace) -> list[Listed]:
     for name in workspace.collections():
         served = last_manifest(replace(workspace, collection=name)).served
         with workspace.store.reading() as connection:
-            found.append(Listed(name, read_view(connection, name).language, served.phrases if served else 0))
+            language, is_private = read_view(connection, name).language, privacy.is_private(connection, name)
+        found.append(Listed(name, language, served.phrases if served else 0, is_private))
     return found
+
+
+def create(workspace: Workspace, *, private: bool) -> None:
+    """Create and publish an empty collection."""
+    if workspace.collection in workspace.collections():
+        raise ForetypeError(f"There is a collection named {workspace.collection!r} already.")
+    with workspace.store.writing() as connection:
+        revisions.advance(connection, workspace.collection, base=True)
+        revisions.set_deleted(connection, workspace.collection, False)
+        privacy.record(connection, workspace.collection, private)
+        workspace.audit(connection, "create collection", "private" if private else "public")
+    keys.publish(workspace)
+    base.build(workspace, Order("new collection"))
+
+
+def set_private(workspace: Workspace, private: bool) -> None:
+    """Make a collection answer only requests that have a key for it, or answer everyone again."""
+    with workspace.store.writing() as connection:
+        privacy.record(connection, workspace.collection, private)
+        workspace.audit(connection, "make private" if private else "make public", "")
+    rule_sets.send(workspace)
+    keys.publish(workspace)
 
 
 def check_new(workspace: Workspace, *, is_meant: bool) -> list[str]:

@@ -142,7 +142,9 @@ def import_files(
         if again:
             erasure.finish(workspace)
         order = Order(
-            f"import {names}", on_loss="serve" if options.force else "refuse" if options.replace else "follow"
+            f"import {names}",
+            on_loss="serve" if options.force else "refuse" if options.replace else "follow",
+            batch=batch,
         )
         is_small = kinds == ["phrases"] and used <= shortcut.MOST_PHRASES and not (options.replace or feeding)
         built = (is_small and shortcut.after_import(workspace, batch, before)) or base.build(workspace, order)
@@ -191,9 +193,12 @@ def import_at_start(workspace: Workspace, paths: Sequence[Path], options: Import
     return imported
 
 
-def undo_import(workspace: Workspace) -> tuple[imports.Import, Built]:
+def undo_import(workspace: Workspace, expected: int | None = None) -> tuple[imports.Import, Built]:
+    """Undo the last import. If `expected` is given, refuse unless the last import has that id."""
     with workspace.store.writing() as connection:
         if undone := imports.undo_last(connection, workspace.collection):
+            if expected not in (None, undone.id):
+                raise ForetypeError(f"Nothing was undone, because the last import is now that of {undone.files}.")
             workspace.audit(connection, "undo import", undone.files)
     if undone is None:
         raise ForetypeError(

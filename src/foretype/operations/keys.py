@@ -1,6 +1,6 @@
-"""Managing the API keys of trusted senders and of the admin port.
+"""Managing the API keys of trusted senders, of private collections and of the admin port.
 
-An API key is valid for every collection, and only its hash is stored.
+A key with the scope "read" is for one collection, and any other is valid for all. Only its hash is stored.
 """
 
 import re
@@ -12,7 +12,7 @@ from sqlalchemy import delete, insert, select
 
 from foretype.errors import ForetypeError
 from foretype.repository.access import Access, Scope, key_hash
-from foretype.store import revisions
+from foretype.store import privacy, revisions
 from foretype.store.schema import keys
 from foretype.store.workspace import Workspace
 
@@ -26,18 +26,24 @@ class Key:
     name: str
     scope: Scope
     created: float
+    collection: str | None
 
 
 def create(workspace: Workspace, name: str, scope: Scope) -> str:
     """Create an API key and return it. Only its hash is stored, so it can't be shown again."""
     if not _NAME.fullmatch(name):
         raise ForetypeError("An API key's name must be 1 to 64 letters, digits, spaces and the signs . @ - _.")
+    collection = workspace.collection if scope == "read" else None
+    if collection and collection not in workspace.collections():
+        raise ForetypeError(f"A read key is for one collection, and none is named {collection!r}. Give --collection.")
     key = f"ft_{secrets.token_urlsafe(32)}"
     with workspace.store.writing() as connection:
         if connection.scalar(select(keys.c.name).where(keys.c.name == name)):
             raise ForetypeError(f"There is an API key named {name!r} already. Revoke it, or choose another name.")
-        connection.execute(insert(keys).values(name=name, hash=key_hash(key), scope=scope, created=time.time()))
-        workspace.audit(connection, "create key", f"{name} ({scope})", everywhere=True)
+        connection.execute(
+            insert(keys).values(name=name, hash=key_hash(key), scope=scope, created=time.time(), collection=collection)
+        )
+        workspace.audit(connection, "create key", f"{name} ({scope})", everywhere=not collection)
     publish(workspace)
     return key
 
@@ -54,17 +60,20 @@ def revoke(workspace: Workspace, name: str) -> None:
 
 def listed(workspace: Workspace) -> list[Key]:
     with workspace.store.reading() as connection:
-        return [Key(row.name, row.scope, row.created) for row in connection.execute(select(keys).order_by(keys.c.name))]
+        return [
+            Key(row.name, row.scope, row.created, row.collection)
+            for row in connection.execute(select(keys).order_by(keys.c.name))
+        ]
 
 
 def find(workspace: Workspace, key: str) -> Key | None:
     with workspace.store.reading() as connection:
         row = connection.execute(select(keys).where(keys.c.hash == key_hash(key))).first()
-    return Key(row.name, row.scope, row.created) if row else None
+    return Key(row.name, row.scope, row.created, row.collection) if row else None
 
 
 def publish(workspace: Workspace) -> None:
-    """Publish the API keys' hashes and the names of deleted collections, so that readers don't need the store.
+    """Publish the API keys' hashes, and which collections are deleted or private, so that readers need no store.
 
     The secret is published too if readers may run on other machines, because those readers can't read the secret from
     this machine's data folder.
@@ -74,10 +83,13 @@ def publish(workspace: Workspace) -> None:
 
     def current() -> Access:
         with workspace.store.reading() as connection:
-            rows = connection.execute(select(keys).order_by(keys.c.name))
-            scopes = {row.hash: row.scope for row in rows}
+            rows = connection.execute(select(keys).order_by(keys.c.name)).all()
             return Access(
-                scopes, secret, [name for name, each in revisions.every(connection).items() if each.is_deleted]
+                {row.hash: row.scope for row in rows},
+                secret,
+                [name for name, each in revisions.every(connection).items() if each.is_deleted],
+                {row.hash: row.collection for row in rows if row.collection},
+                privacy.every_private(connection),
             )
 
     workspace.repository.publish_access(current, private=bool(secret))

@@ -4,10 +4,10 @@ A phrase waits for review in three cases: it passes the floor only on searches f
 it; it looks private or unsafe; or the policy classifier has flagged it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from foretype.building import freshness, rule_sets
+from foretype.building import freshness, pending, rule_sets
 from foretype.building.rescoring import look_at
 from foretype.errors import ForetypeError
 from foretype.events.doubts import doubt
@@ -16,6 +16,7 @@ from foretype.learn.scoring import Standing
 from foretype.learn.view import read_view
 from foretype.operations import ledger
 from foretype.operations.spooled import store_spooled
+from foretype.rules.wording import describe
 from foretype.store import changes, erasures, flags, proposals, verdicts
 from foretype.store.workspace import Workspace
 from foretype.text import identity, key
@@ -28,6 +29,14 @@ class Waiting:
     text: str
     reason: str
     score: float = 0
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The owner's verdict on a phrase, which is given by its identity."""
+
+    text: str
+    approved: bool
 
 
 def waiting(workspace: Workspace) -> list[Waiting]:
@@ -66,8 +75,16 @@ def reason(ident: str, outcome: Outcome) -> str:
     return f"{outcome.demand.visitors if outcome.demand else 0} browsers searched for it"
 
 
-def decide(workspace: Workspace, texts: Sequence[str], *, approved: bool) -> None:
-    """Approve or reject phrases. A verdict doesn't expire, and can be given before the phrase has reached the floor."""
+def decided(workspace: Workspace) -> list[Verdict]:
+    with workspace.store.reading() as connection:
+        return [Verdict(*each) for each in sorted(verdicts.read(connection, workspace.collection).items())]
+
+
+def decide(workspace: Workspace, texts: Sequence[str], *, approved: bool) -> list[str]:
+    """Approve or reject phrases, and return the reasons why visitors won't see that.
+
+    A verdict doesn't expire, replaces an earlier one, and can be given before the phrase has reached the floor.
+    """
     for text in texts:
         if not key(text):
             raise ForetypeError(f"{text[:100]!r} has no letter or digit, so it is never suggested.")
@@ -82,3 +99,30 @@ def decide(workspace: Workspace, texts: Sequence[str], *, approved: bool) -> Non
     rule_sets.send(workspace)  # a rejected phrase must not be composed either
     freshness.refresh(workspace)
     ledger.publish(workspace)
+    return list(_cautions(workspace, idents, approved))
+
+
+def _cautions(workspace: Workspace, idents: Sequence[str], approved: bool) -> Iterator[str]:
+    manifest = workspace.repository.manifest(workspace.collection)
+    if manifest.served is None:
+        return
+    if approved and manifest.held:
+        yield pending.HELD
+    with workspace.store.reading() as connection:
+        view = read_view(connection, workspace.collection)
+        outcomes = look_at(workspace, view, [(key(ident), ident) for ident in idents])
+        blocking, flagged = (
+            rule_sets.blocklist(connection, view.collection).blocking,
+            flags.reasons(connection, view.collection),
+        )
+    for ident in idents:
+        outcome = outcomes[ident]
+        if not approved:
+            if outcome.phrase and ident not in flagged:
+                yield f"{ident!r} is still shown, because it is imported or comes from the catalogue. Block it instead."
+        elif block := blocking(ident):
+            yield f"{ident!r} is not shown while rule {block.id} exists: {describe(block)}."
+        elif outcome.standing is Standing.NO_RESULTS:
+            yield f"{ident!r} is not shown, because searches for it usually have no results."
+        elif not outcome.phrase:
+            yield f"{ident!r} is not shown until enough people have searched for it."

@@ -1,16 +1,17 @@
 """Adding and removing rules. Each change is published at once, and a reader applies it when it next polls."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from msgspec.structs import replace as with_fields
 from sqlalchemy import Connection
 
-from foretype.building import base, freshness, pending, rule_sets, shortcut, snapshots
+from foretype.building import base, freshness, rule_sets, shortcut, snapshots
 from foretype.errors import UnreachableError
-from foretype.repository.manifest import DamagedManifestError, Manifest
+from foretype.operations import cautions
+from foretype.repository.manifest import DamagedManifestError
 from foretype.rules.blocklist import Blocklist
 from foretype.rules.checks import check_room, checked
 from foretype.rules.rule import EVERY_COLLECTION, Allow, Apart, Block, Boost, Pin, Rule, Spell, Synonym
@@ -31,6 +32,14 @@ class Changed:
     cautions: list[str]
 
 
+@dataclass(frozen=True)
+class Difference:
+    """The rules that a change adds and removes. A rule that replaces another is only among the `added`."""
+
+    added: list[Changed]
+    removed: list[Changed]
+
+
 def add(workspace: Workspace, given: Sequence[Rule], *, everywhere: bool = False) -> list[Changed]:
     """Store and publish rules, and return those that differ from the rules already stored.
 
@@ -38,80 +47,75 @@ def add(workspace: Workspace, given: Sequence[Rule], *, everywhere: bool = False
     first.
     """
     scope = EVERY_COLLECTION if everywhere else workspace.collection
-    wanted = {rule.subject: rule for rule in (with_fields(checked(each), collection=scope) for each in given)}
+    wanted = [with_fields(checked(each), collection=scope) for each in given]
+    return change(workspace, wanted, lambda _: False, inherit=True).added
+
+
+def remove(workspace: Workspace, chosen: Callable[[Rule], bool]) -> list[Changed]:
+    """Remove the collection's rules for which `chosen` is true, and return them."""
+    return change(workspace, [], chosen).removed
+
+
+def change(
+    workspace: Workspace, given: Sequence[Rule], is_unwanted: Callable[[Rule], bool], *, inherit: bool = False
+) -> Difference:
+    """Add the `given` rules, and remove any others that are unwanted, in one transaction. Then publish the result.
+
+    Each given rule must have been checked, and have its collection set. `_inheriting` explains `inherit`.
+    """
     with workspace.store.writing() as connection:
-        earlier = {rule.subject: rule for rule in rules.read(connection, workspace.collection)}
-        wanted = {subject: _inheriting(rule, earlier.get(subject)) for subject, rule in wanted.items()}
-        new = [
-            rule
-            for subject, rule in wanted.items()
-            if subject not in earlier
-            or (not isinstance(rule, Block | Allow | Synonym) and with_fields(earlier[subject], id=0) != rule)
-        ]
-        check_room(list((earlier | wanted).values()))
-        loosened = _loosen(connection, workspace, new, Allow)
-        rules.remove(connection, [earlier[rule.subject].id for rule in new if rule.subject in earlier])
+        stored = rules.read(connection, workspace.collection)
+        earlier = {rule.subject: rule for rule in stored}
+        if inherit:
+            given = [_inheriting(rule, earlier.get(rule.subject)) for rule in given]
+        new, gone = compare(stored, given, is_unwanted)
+        loosened = _loosen(connection, workspace, new, gone)
+        replaced = [earlier[rule.subject] for rule in new if rule.subject in earlier]
+        rules.remove(connection, [rule.id for rule in (*gone, *replaced)])
         new = rules.add(connection, new)
         _note(workspace, connection, "add", new)
-        if new and all(isinstance(rule, Block) for rule in new) and not workspace.settings.location().is_bucket:
+        _note(workspace, connection, "remove", gone)
+        only_blocks = new and not gone and all(isinstance(rule, Block) for rule in new)
+        if only_blocks and not workspace.settings.location().is_bucket:
             # Unless the repository is a bucket, publish new blocks before committing them. If a full disk makes
             # publishing fail, the transaction is then rolled back, so no block is left stored but not in force.
             for name in _affected(workspace, new):
                 # If the manifest is damaged, still store the block. The build that repairs the manifest publishes it.
                 with suppress(DamagedManifestError):
                     rule_sets.publish(replace(workspace, collection=name), within=connection)
-    _publish(workspace, new or list(wanted.values()), loosened=loosened)
+    _publish(workspace, [*new, *gone] or given, loosened=loosened)
+    if not (new or gone):
+        return Difference([], [])
     with workspace.store.reading() as connection:
         blocklist = rule_sets.blocklist(connection, workspace.collection)
-    manifest = _manifest(workspace, new)
-    return [Changed(rule, [*_conflicts(rule, blocklist), *_delays(rule, manifest, Allow)]) for rule in new]
+    manifest, max_limit = workspace.repository.manifest(workspace.collection), workspace.settings.max_limit
+    return Difference(
+        [Changed(rule, cautions.of_added(rule, blocklist, manifest, max_limit)) for rule in new],
+        [Changed(rule, cautions.of_removed(rule, blocklist, manifest)) for rule in gone],
+    )
 
 
-def remove(workspace: Workspace, chosen: Callable[[Rule], bool]) -> list[Changed]:
-    """Remove the collection's rules for which `chosen` is true, and return them."""
-    with workspace.store.writing() as connection:
-        gone = list(filter(chosen, rules.read(connection, workspace.collection)))
-        loosened = _loosen(connection, workspace, gone, Block)
-        rules.remove(connection, [rule.id for rule in gone])
-        _note(workspace, connection, "remove", gone)
-    _publish(workspace, gone, loosened=loosened)
-    manifest = _manifest(workspace, gone)
-    return [Changed(rule, list(_delays(rule, manifest, Block))) for rule in gone]
+def compare(
+    stored: Sequence[Rule], given: Sequence[Rule], is_unwanted: Callable[[Rule], bool]
+) -> tuple[list[Rule], list[Rule]]:
+    """Return the rules that `change` would add, and those that it would remove."""
+    earlier, wanted = {rule.subject: rule for rule in stored}, {rule.subject: rule for rule in given}
+    new = [
+        rule
+        for subject, rule in wanted.items()
+        if subject not in earlier
+        or (not isinstance(rule, Block | Allow | Synonym) and with_fields(earlier[subject], id=0) != rule)
+    ]
+    gone = [rule for rule in stored if is_unwanted(rule) and rule.subject not in wanted]
+    if new:
+        leaving = {rule.id for rule in gone}
+        check_room([rule for rule in (earlier | wanted).values() if rule.id not in leaving])
+    return new, gone
 
 
 def listed(workspace: Workspace) -> list[Rule]:
     with workspace.store.reading() as connection:
         return rules.read(connection, workspace.collection)
-
-
-def _conflicts(new: Rule, blocklist: Blocklist) -> Iterator[str]:
-    """Yield a warning if the rule `new` has no effect, because an existing block or allow overrides it."""
-    block = blocklist.blocking(identity(new.text))
-    if isinstance(new, Block) and new.mode != "regex" and not block:
-        yield f"An allow rule shields {new.text!r}, so it is still shown. `foretype rules` lists them."
-    if isinstance(new, Pin | Boost | Spell | Apart) and block:
-        yield f"{new.text!r} is not shown while rule {block.id} exists: {describe(block)}."
-    for text in (new.text, *new.others) if isinstance(new, Synonym) else ():
-        if block := blocklist.blocking(identity(text)):
-            yield f"{text!r} is not used as a synonym while rule {block.id} exists: {describe(block)}."
-
-
-def _delays(rule: Rule, manifest: Manifest, loosening: type[Rule]) -> Iterator[str]:
-    """Yield the reasons why a change to a rule won't show yet.
-
-    `loosening` is `Allow` when rules are being added, and `Block` when rules are being removed. Either change can bring
-    back phrases that the base left out, so it shows only once a new base is served.
-    """
-    if isinstance(rule, loosening):
-        yield from filter(None, [pending.obstacle(manifest)])
-        if manifest.withheld:
-            yield pending.withheld_advice(manifest.withheld)
-    elif isinstance(rule, Boost | Spell | Apart) and manifest.held:
-        yield pending.HELD
-
-
-def _manifest(workspace: Workspace, changed: Sequence[Rule]) -> Manifest:
-    return workspace.repository.manifest(workspace.collection) if changed else Manifest()
 
 
 def _inheriting(rule: Rule, earlier: Rule | None) -> Rule:
@@ -142,14 +146,17 @@ def _affected(workspace: Workspace, changed: Sequence[Rule]) -> list[str]:
     return [workspace.collection] if changed else []
 
 
-def _loosen(connection: Connection, workspace: Workspace, changed: Sequence[Rule], kind: type[Rule]) -> _Loosened:
+def _loosen(connection: Connection, workspace: Workspace, new: Sequence[Rule], gone: Sequence[Rule]) -> _Loosened:
     """If a change will loosen the blocklist, record that new bases are needed. Call this before making the change.
 
-    `kind` is `Allow` when rules are being added, and `Block` when they are being removed. Either change may bring back
-    phrases that the current base left out.
+    Adding an allow, or removing a block, may bring back phrases that the current base left out.
     """
     loosened: _Loosened = {}
-    for name in _affected(workspace, changed) if any(isinstance(rule, kind) for rule in changed) else ():
+    loosening: list[Rule] = [
+        *(each for each in new if isinstance(each, Allow)),
+        *(each for each in gone if isinstance(each, Block)),
+    ]
+    for name in _affected(workspace, loosening):
         loosened[name] = rule_sets.blocklist(connection, name), revisions.current(connection, name)
         revisions.advance(connection, name, base=True)
     return loosened

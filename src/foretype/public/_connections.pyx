@@ -205,7 +205,7 @@ cdef class Connection:
         self.waiting, self.parser, self.has_ended = [], None, True
 
     def data_received(self, bytes data not None):
-        if self.has_ended or (self.parser is None and self.all.skimmer.read(data) and self.take_skimmed()):
+        if self.has_ended or (self.parser is None and self.all.skimmer.read(data) and self.take_skimmed(data)):
             return
         if self.parser is None:
             peer = (self.transport.get_extra_info("peername") or [""])[0]
@@ -239,8 +239,10 @@ cdef class Connection:
             self.transport.pause_reading()
         self.make_due()
 
-    cdef bint take_skimmed(self) except -1:
+    cdef bint take_skimmed(self, bytes data) except -1:
         """Take the request that the skimmer has just read, unless it is no keystroke. Return whether it was taken."""
+        if self.all.keystrokes.private and b"\nauthorization:" in data.lower():
+            return False
         cdef bytes target = self.all.skimmer.target
         cdef const char* start = PyBytes_AS_STRING(target)
         cdef const char* mark = <const char*>memchr(start, c"?", len(target))

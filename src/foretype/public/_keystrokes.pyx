@@ -32,8 +32,10 @@ cdef class Route:
     def __init__(self, Shape shape, header_sets, str media_type):
         self.shape, self.headers = shape, header_sets.cacheable(media_type)
         self.partial_headers = header_sets.uncached(media_type) + lines({"foretype-partial": "true"})
+        self.private_headers = header_sets.private(media_type)
         if shape == DETAILED:  # the widget works out from these two headers how old a cached reply is
-            self.headers += lines({"access-control-expose-headers": "age, date"})
+            exposed = lines({"access-control-expose-headers": "age, date"})
+            self.headers, self.private_headers = self.headers + exposed, self.private_headers + exposed
 
 
 @cython.final
@@ -47,7 +49,7 @@ cdef class Keystrokes:
             b"/autocomplete": Route(BARE_TEXTS, header_sets, JSON),
             b"/opensearch": Route(OPENSEARCH, header_sets, "application/x-suggestions+json"),
         }
-        self.suggesters, self.listed = {}, ()
+        self.suggesters, self.private, self.listed = {}, {}, ()
         self.cache = ReplyCache(options.reply_cache_mb << 20) if options.reply_cache_mb else None
         self.default_collection, self.max_limit = options.collection, options.max_limit
         self.uses_redis = bool(options.index)
@@ -55,12 +57,15 @@ cdef class Keystrokes:
     def follow(self, suggesters, listed):
         """Answer future keystrokes from these suggesters. The polling thread calls this method.
 
-        `listed` names every collection that exists, including those that can't be served yet.
+        `listed` names every public collection that exists, including those that can't be served yet.
         """
-        self.listed = listed
-        if suggesters != self.suggesters:
-            _retired = self.suggesters  # freeing these may let another thread run, so that must wait until the end
-            self.suggesters = suggesters
+        private = {name: each for name, each in suggesters.items() if each.rules.private}
+        public = {name: each for name, each in suggesters.items() if name not in private}
+        self.listed = set(listed) - private.keys()
+        if (public, private) != (self.suggesters, self.private):
+            # Freeing these may let another thread run, so that must wait until the end.
+            _retired = self.suggesters, self.private
+            self.suggesters, self.private = public, private
             self.generation += 1
             if self.cache is not None:
                 self.cache.empty()
@@ -69,14 +74,21 @@ cdef class Keystrokes:
         by_match = {match: self.by_match[<int>label] for match, label in labels.items()}
         return Counters(self.by_bit_length, self.nanoseconds, by_match, self.cache_hits, self.errors, self.partial)
 
-    cpdef answer(self, Route route, bytes query):
+    def note(self, result, uint64_t nanoseconds):
+        """Count a keystroke that another route has answered."""
+        self.partial += not result.whole
+        self.count(labels[result.suggestions[0].match if result.suggestions else "none"], now() - nanoseconds)
+
+    cpdef answer(self, Route route, bytes query, suggesters=None):
         """Return the `Reply`. If another machine must be asked, return a coroutine that produces the reply.
 
-        Raise `RequestError` if the query is invalid or its collection can't be served.
+        `suggesters` are those that the request may use, which by default are the public ones. Raise `RequestError` if
+        the query is invalid or its collection can't be served.
         """
         cdef uint64_t started = now(), generation = self.generation
         cdef long limit = min(<long>DEFAULT_LIMIT, self.max_limit), products = 0, scoped = 0
-        suggesters = self.suggesters
+        if suggesters is None:
+            suggesters = self.suggesters
         if self.cache is not None:
             body = self.cache.get(<int>route.shape, query)
             if body is not None:
@@ -98,6 +110,8 @@ cdef class Keystrokes:
                     400, "This reader uses the Redis prefix index, which has no products or scoped rows."
                 )
         request = Request(fields.get("q", ""), limit, fields.get("category"), route.shape == DETAILED, products, scoped)
+        if suggester.rules.private:
+            query = None
         result = suggester.start(request)
         if type(result) is Result:
             return self.reply(route, query, request, result, generation, started)
@@ -109,7 +123,7 @@ cdef class Keystrokes:
         if name in suggesters:
             return name
         # A reader that serves nothing yet can't be sure which collections exist, so it replies 503 and not 404.
-        if name in self.listed or not suggesters:
+        if name in self.listed or not (suggesters or self.private):
             raise RequestError(503, f"The collection {name[:64]!r} has no snapshot to serve yet.")
         advice = "" if fields.get("collection") else " Name one with the parameter collection."
         raise RequestError(404, f"There is no collection named {name[:64]!r}.{advice}")
@@ -118,14 +132,16 @@ cdef class Keystrokes:
         return self.reply(route, query, request, await result, generation, started)
 
     cdef tuple reply(self, Route route, bytes query, request, result, uint64_t generation, uint64_t started):
+        """`query` is None if the collection is private. Such a reply is kept out of the cache, which anyone reads."""
         found, body = result.suggestions, render(route.shape, request, result)
         cdef int label = labels[found[0].match if found else "none"]
         cdef bint is_whole = result.whole
         self.partial += not is_whole
-        if is_whole and self.cache is not None and generation == self.generation:
+        if is_whole and query is not None and self.cache is not None and generation == self.generation:
             self.cache.put(<int>route.shape, query, body, label)
         self.count(label, started)
-        return 200, route.headers if is_whole else route.partial_headers, body
+        headers = route.private_headers if query is None else route.headers
+        return 200, headers if is_whole else route.partial_headers, body
 
     cdef void count(self, int label, uint64_t started) noexcept:
         cdef uint64_t elapsed = now() - started

@@ -4,34 +4,41 @@ Unless Redis or another reader must be asked, a keystroke is answered from memor
 """
 
 import threading
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
+from time import perf_counter_ns
 
 from msgspec.json import encode
 
+from foretype.common.coroutines import run_now
 from foretype.common.logs import Attempts
 from foretype.public import pages, shard_route
 from foretype.public._keystrokes import Keystrokes
 from foretype.public._query import parse_query
+from foretype.public.adapters import algolia, opensearch
+from foretype.public.adapters.adapter import Adapter
 from foretype.public.errors import RequestError
-from foretype.public.events import Events
+from foretype.public.events import Events, is_trusted
 from foretype.public.following import Following, RepositoryFollowing
 from foretype.public.headers import JSON, HeaderSets, Reply, lines
 from foretype.public.options import Options
 from foretype.public.parsing import HttpRequest
-from foretype.repository.access import bearer, key_hash
+from foretype.repository.access import bearer
 from foretype.repository.repository import Repository
 from foretype.shards.holder import ShardHolder
 from foretype.suggest.counters import CounterFiles
+from foretype.suggest.pipeline import Suggester
+from foretype.suggest.request import Result
 
 # The time between a worker's checks for newly published files.
 POLL_SECONDS = 0.25
 
 _EVENTS = b"/api/v1/events"
+_ALGOLIA = (b"/1/indexes/*/queries", b"/1/indexes/%2A/queries")
 _PREFLIGHT = lines({
     "access-control-allow-methods": "GET, POST",
-    "access-control-allow-headers": "content-type",
+    "access-control-allow-headers": "content-type, authorization, x-algolia-api-key, x-algolia-application-id",
     "access-control-max-age": "86400",
 })  # fmt: skip
 
@@ -50,6 +57,7 @@ class PublicApp:
         # This flag becomes true once every collection has been loaded, and then stays true. If it went back to false,
         # adding a collection would make all readers fail their readiness check at the same time.
         self._has_loaded = False
+        self._adapted_headers = self.header_sets.uncached(JSON, is_private=True)
         self._pages: dict[bytes, Callable[[HttpRequest], tuple[str, bytes]]] = {
             b"/healthz": lambda _: (JSON, b'{"status":"ok"}'),
             b"/readyz": self._readiness,
@@ -82,7 +90,7 @@ class PublicApp:
         try:
             route = self.keystrokes.routes.get(request.path)
             if route is not None and request.method in ("GET", "HEAD"):
-                return self.keystrokes.answer(route, request.query)
+                return self.keystrokes.answer(route, request.query, self._open_to(request))
             return self._other(request)
         except RequestError as error:
             return self.refusal(error, request.path)
@@ -90,38 +98,71 @@ class PublicApp:
     def refusal(self, error: RequestError, path: bytes = b"") -> Reply:
         self.keystrokes.errors += 1
         more = {429: {"retry-after": "60"}, 405: {"allow": ", ".join(_methods(path))}}.get(error.status, {})
-        return error.status, self.header_sets.uncached(JSON) + lines(more), encode({"error": error.cause})
+        body = adapter.write_error(error) if (adapter := _adapter(path)) else {"error": error.cause}
+        return error.status, self.header_sets.uncached(JSON) + lines(more), encode(body)
+
+    def _open_to(
+        self, request: HttpRequest, key_of: Callable[[HttpRequest], str] = HttpRequest.api_key
+    ) -> Mapping[str, Suggester]:
+        """Return the suggesters that a request may use. To any other request, a private collection doesn't exist."""
+        public, private = self.keystrokes.suggesters, self.keystrokes.private
+        if not (private and (key := key_of(request))):
+            return public
+        access = self._following.access
+        return {**public, **{name: each for name, each in private.items() if access.may_read(key, name)}}
 
     def _other(self, request: HttpRequest) -> Reply | Awaitable[Reply]:
-        """Answer any request that is not a keystroke."""
-        path, static = request.path, pages.static_files().get(request.path)
-        if not (static or path in self._pages or path in self.keystrokes.routes or path == _EVENTS):
+        """Answer any request that is not a keystroke in one of Foretype's own shapes."""
+        path, static, adapter = request.path, pages.static_files().get(request.path), _adapter(request.path)
+        if adapter and request.method in adapter.METHODS[:-1]:
+            return self._adapted(adapter, request)
+        if not (adapter or static or path in self._pages or path in self.keystrokes.routes or path == _EVENTS):
             raise RequestError(404, "There is no such route. Suggestions are at /api/v1/autocomplete?q=.")
         if request.method == "OPTIONS":
             return 204, self.header_sets.cors + _PREFLIGHT, b""
         if request.method not in _methods(path):
-            raise RequestError(405, f"{path.decode()} takes {_methods(path)[0]} requests.")
+            raise RequestError(405, f"{path.decode('latin-1')} takes {_methods(path)[0]} requests.")
         if static:
             return 200, static[0] + self.header_sets.cors, static[1]
         if path == _EVENTS:
-            return self._receive(request, self._collection(request))
+            is_open = is_trusted(request, self._following.access)  # such a key is valid for every collection
+            suggesters = (
+                {**self.keystrokes.suggesters, **self.keystrokes.private} if is_open else self._open_to(request)
+            )
+            collection = self.keystrokes.collection(parse_query(request.query), suggesters)
+            return self._receive(request, collection, suggesters[collection])
         media_type, body = self._pages[path](request)
-        return 200, self.header_sets.uncached(media_type), body
+        return 200, self.header_sets.uncached(media_type, is_private=b"authorization" in request.headers), body
 
-    async def _receive(self, request: HttpRequest, collection: str) -> Reply:
-        suggester = self.keystrokes.suggesters.get(collection)
-        numbers = suggester.rules.numbers if suggester else b""
+    def _adapted(self, adapter: Adapter, request: HttpRequest) -> Reply | Awaitable[Reply]:
+        started, questions = perf_counter_ns(), adapter.read(request, self._options.max_limit)
+        suggesters = self._open_to(request, adapter.api_key)
+        asked = [
+            suggesters[self.keystrokes.collection({"collection": each.collection}, suggesters)] for each in questions
+        ]
+
+        async def answer() -> Reply:
+            results = []
+            for suggester, question in zip(asked, questions, strict=True):
+                found = suggester.start(question.request)
+                results.append(result := found if isinstance(found, Result) else await found)
+                self.keystrokes.note(result, perf_counter_ns() - started)
+            return 200, self._adapted_headers, encode(adapter.write(questions, results))
+
+        return answer() if any(each.source.waits for each in asked) else run_now(answer())
+
+    async def _receive(self, request: HttpRequest, collection: str, suggester: Suggester) -> Reply:
         try:
-            body = await self._events.receive(request, collection, self._following.access, numbers)
+            body = await self._events.receive(request, collection, self._following.access, suggester.rules.numbers)
         except RequestError as error:
             return self.refusal(error)
-        return 202, self.header_sets.uncached(JSON), body
+        return 202, self.header_sets.uncached(JSON, is_private=suggester.rules.private), body
 
     def _collection(self, request: HttpRequest) -> str:
-        return self.keystrokes.collection(parse_query(request.query), self.keystrokes.suggesters)
+        return self.keystrokes.collection(parse_query(request.query), self._open_to(request))
 
     def _readiness(self, request: HttpRequest) -> tuple[str, bytes]:
-        if parse_query(request.query).get("collection") or not self.keystrokes.suggesters:
+        if parse_query(request.query).get("collection") or not (self.keystrokes.suggesters or self.keystrokes.private):
             self._collection(request)
         elif not self._has_loaded:
             raise RequestError(503, "This reader is still loading some of its collections.")
@@ -130,12 +171,12 @@ class PublicApp:
         return JSON, b'{"status":"ready"}'
 
     def _opensearch(self, request: HttpRequest) -> tuple[str, bytes]:
-        address = self._options.public_url or f"http://{request.header(b'host') or 'localhost'}"
+        address = self._options.public_url or f"http://{request.header(b'host') or 'localhost'}{request.root}"
         description = pages.opensearch(address, self._collection(request), self._options.search_url)
         return "application/opensearchdescription+xml", description
 
     def _metrics(self, request: HttpRequest) -> tuple[str, bytes]:
-        if self._following.access.scopes.get(key_hash(bearer(request.header(b"authorization")))) != "admin":
+        if self._following.access.scope(bearer(request.header(b"authorization"))) != "admin":
             raise RequestError(401, "The metrics need an admin key. Send it as: Authorization: Bearer KEY.")
         from foretype.public import metrics
 
@@ -148,7 +189,7 @@ class PublicApp:
     def _catch_up(self) -> None:
         """Load any newly published files, note whether every collection has been loaded, and save the counters."""
         suggesters, listed = self._following.poll(), self._following.listed
-        self.keystrokes.follow(suggesters, listed)
+        self.keystrokes.follow(suggesters, listed.keys() - self._following.access.private)
         self._has_loaded |= (
             bool(suggesters)
             and all(name in suggesters for name, is_awaited in listed.items() if is_awaited)
@@ -165,5 +206,13 @@ def _following(options: Options, repository: Repository, holder: ShardHolder | N
     return RepositoryFollowing(repository, options.min_chars, options.shard_url, holder)
 
 
+def _adapter(path: bytes) -> Adapter | None:
+    if path.endswith(b"/_search") and path.count(b"/") == 2:
+        return opensearch
+    return algolia if path in _ALGOLIA else None
+
+
 def _methods(path: bytes) -> tuple[str, ...]:
+    if adapter := _adapter(path):
+        return adapter.METHODS
     return ("POST", "OPTIONS") if path == _EVENTS else ("GET", "HEAD", "OPTIONS")

@@ -14,7 +14,7 @@ from foretype.public.options import Options
 from foretype.public.parsing import HttpRequest
 from foretype.public.senders import Senders
 from foretype.public.sink import Sink, SinkError
-from foretype.repository.access import Access, bearer, key_hash
+from foretype.repository.access import Access, bearer
 
 MAX_BODY_BYTES = 1 << 20
 # The most events that one request may contain. While a worker parses this many, which takes a few milliseconds, it
@@ -36,7 +36,7 @@ class Events:
         self._own_secret = b""
 
     def body_limit(self, request: HttpRequest, access: Access) -> int:
-        return MAX_BODY_BYTES if _is_trusted(request, access) else MAX_BROWSER_BODY_BYTES
+        return MAX_BODY_BYTES if is_trusted(request, access) else MAX_BROWSER_BODY_BYTES
 
     async def receive(self, request: HttpRequest, collection: str, access: Access, numbers: bytes) -> bytes:
         """Write the request's events durably, and return the reply's body. Raise `RequestError` to refuse.
@@ -46,10 +46,10 @@ class Events:
         """
         if not self._options.takes_events:
             raise RequestError(503, "This reader has no way to pass events on. Give it the setting kafka.")
-        authorization, trusted = request.header(b"authorization"), _is_trusted(request, access)
+        authorization, trusted = request.header(b"authorization"), is_trusted(request, access)
         # On a password-protected site, browsers send Basic credentials with every request. We ignore those credentials,
         # instead of refusing them as a wrong API key.
-        if authorization and not trusted and not authorization.lower().startswith("basic "):
+        if authorization and not access.scope(bearer(authorization)) and not authorization.lower().startswith("basic "):
             raise RequestError(401, "The API key is unknown or revoked. Send it as: Authorization: Bearer KEY.")
         if not trusted and not self._is_from_our_site(request):
             raise RequestError(403, "This site may not send events. List it in the setting cors_origins.")
@@ -98,8 +98,8 @@ class Events:
         return self._own_secret
 
 
-def _is_trusted(request: HttpRequest, access: Access) -> bool:
-    return key_hash(bearer(request.header(b"authorization"))) in access.scopes
+def is_trusted(request: HttpRequest, access: Access) -> bool:
+    return access.scope(bearer(request.header(b"authorization"))) in ("events", "admin")
 
 
 def _items(body: bytes) -> list[msgspec.Raw]:

@@ -22,11 +22,16 @@ class HeaderSets:
         origins = [] if self.is_open else [each.rstrip("/").lower() for each in options.cors_origins]
         # This maps each origin that is listed in `cors_origins` to the header that lets its pages read a reply.
         self.for_origin = {each.encode(): lines({"access-control-allow-origin": each}) for each in origins}
-        self._lifetime = f"public, max-age={options.cache_seconds}"
+        self._lifetime = f"max-age={options.cache_seconds}"
 
     def cacheable(self, media_type: str) -> bytes:
-        return lines({"content-type": media_type, "cache-control": self._lifetime}) + self.cors
+        return lines({"content-type": media_type, "cache-control": f"public, {self._lifetime}"}) + self.cors
 
-    def uncached(self, media_type: str) -> bytes:
-        headers = {"content-type": media_type, "cache-control": "no-store", "x-content-type-options": "nosniff"}
+    def private(self, media_type: str) -> bytes:
+        headers = {"content-type": media_type, "cache-control": f"private, {self._lifetime}", "vary": "authorization"}
+        return lines(headers) + self.cors
+
+    def uncached(self, media_type: str, *, is_private: bool = False) -> bytes:
+        control = "private, no-store" if is_private else "no-store"
+        headers = {"content-type": media_type, "cache-control": control, "x-content-type-options": "nosniff"}
         return lines(headers) + self.cors

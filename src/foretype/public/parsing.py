@@ -2,13 +2,16 @@
 
 import re
 import time
+from base64 import b64decode
 from collections.abc import Callable
+from contextlib import suppress
 from math import inf
 
 import msgspec
 from httptools import HttpParserError, HttpParserInvalidURLError, HttpParserUpgrade, HttpRequestParser, parse_url
 
 from foretype.public.errors import RequestError
+from foretype.repository.access import bearer
 
 MAX_TARGET_BYTES = 1 << 16
 MAX_HEADER_BYTES = 1 << 16  # for all of a request's headers together
@@ -29,9 +32,18 @@ class HttpRequest(msgspec.Struct, gc=False):
     peer: str  # the address that the connection comes from
     body: bytes | None = b""  # None if the body is over its limit
     is_last: bool = False  # whether the connection is to be closed after the reply
+    root: str = ""  # the path under which another application has mounted the routes
 
     def header(self, name: bytes) -> str:
         return self.headers.get(name, b"").decode("latin-1")
+
+    def api_key(self) -> str:
+        """Return the bearer token or, since some clients can send nothing else, the password of Basic credentials."""
+        scheme, _, credentials = self.header(b"authorization").strip().partition(" ")
+        if scheme.lower() == "basic":
+            with suppress(ValueError):
+                return b64decode(credentials).decode().partition(":")[2]
+        return bearer(self.header(b"authorization"))
 
 
 class RequestParser:

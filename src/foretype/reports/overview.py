@@ -42,14 +42,15 @@ class Overview:
     """The figures on the console's first page."""
 
     days: list[tuple[str, int]]  # (date, searches) for up to `DAYS` days, ending with the last day that had a search
+    undated: int  # how many searches came from logs that have no dates
     sent: int  # how many of the searches in `days` arrived as events, not in imported logs
     chosen: int  # how many times a visitor chose a suggestion, since the first date in `days`
     positions: list[int]  # how many times visitors chose the first suggestion, the second, and so on
     top: list[Counted]  # the most searched phrases; what a search adds to `count` halves every `half_life_days`
     trending: list[Counted]  # trending phrases, with how many people searched for each within `trend_seconds`
     fruitless: list[Counted]  # the commonest phrases that usually have no results; old searches fade as in `top`
-    # A histogram of the time taken to answer a keystroke, as (upper bound in seconds, count). The last bucket also
-    # counts everything slower.
+    # A histogram of the time that this machine took to answer a keystroke, in any collection, as (upper bound in
+    # seconds, count). The last bucket also counts everything slower.
     latency: list[tuple[float, int]]
 
 
@@ -91,6 +92,7 @@ def overview(workspace: Workspace) -> Overview:
     ends = [0, *(bits + 1 for bits in _LATENCY_BITS[:-1]), len(by_bits)]
     return Overview(
         days=[(str(date_of(day)), round(trusted.get(day, 0) + browsers.get(day, 0))) for day in days],
+        undated=round(trusted.get(UNDATED, 0)),
         sent=round(sum(events.get(day, 0) + browsers.get(day, 0) for day in days)),
         chosen=sum(chosen.values()),
         positions=[chosen.get(position, 0) for position in range(1, POSITIONS + 1)],

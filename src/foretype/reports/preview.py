@@ -1,7 +1,7 @@
 """Previewing a block, by finding which of the served phrases it would remove."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from foretype.building.rule_sets import rule_set
 from foretype.index import Suggestion
@@ -18,20 +18,33 @@ QUICK_UP_TO = 100_000
 
 
 @dataclass(frozen=True)
+class Cause:
+    """The term that would remove a phrase, and the collection that has the phrase."""
+
+    term: str
+    collection: str
+
+
+@dataclass(frozen=True)
 class Preview:
     """How many phrases some blocks would remove, and the (text, score) of the best of those phrases."""
 
     total: int
     removed: list[tuple[str, float]]
+    causes: list[Cause]  # one for each item of `removed`
 
 
-def preview(workspace: Workspace, blocks: Sequence[Block], count: int) -> Preview:
+def preview(workspace: Workspace, blocks: Sequence[Block], count: int, *, everywhere: bool = False) -> Preview:
     """Return how many phrases these blocks would remove, and the best `count` of those phrases.
 
     Phrases that an existing rule already blocks are not counted. The blocks are not saved.
     """
-    removed = _removed(workspace, blocks, rules.listed(workspace))
-    return Preview(len(removed), removed[:count])
+    found = []
+    for name in workspace.repository.collections() if everywhere else [workspace.collection]:
+        its = replace(workspace, collection=name)
+        found += [(text, score, Cause(term, name)) for text, score, term in _removed(its, blocks, rules.listed(its))]
+    best = sorted(found, key=lambda each: -each[1])[:count]
+    return Preview(len(found), [each[:2] for each in best], [each[2] for each in best])
 
 
 def removed_by(workspace: Workspace, new: Block) -> list[str] | None:
@@ -42,10 +55,11 @@ def removed_by(workspace: Workspace, new: Block) -> list[str] | None:
     served = workspace.repository.manifest(workspace.collection).served
     if served is None or served.phrases > QUICK_UP_TO:
         return None
-    return [text for text, _ in _removed(workspace, [new], [rule for rule in rules.listed(workspace) if rule != new])]
+    return [text for text, *_ in _removed(workspace, [new], [rule for rule in rules.listed(workspace) if rule != new])]
 
 
-def _removed(workspace: Workspace, blocks: Sequence[Block], existing: Sequence[Rule]) -> list[tuple[str, float]]:
+def _removed(workspace: Workspace, blocks: Sequence[Block], existing: Sequence[Rule]) -> list[tuple[str, float, str]]:
+    """Return the text and score of each phrase that `blocks` remove, with the term that matches it."""
     allows = [rule for rule in existing if isinstance(rule, Allow)]
     before = Blocklist(rule_set([rule for rule in existing if isinstance(rule, Block | Allow)])).blocking
     after = Blocklist(rule_set([*allows, *map(checked, blocks)])).blocking
@@ -65,4 +79,4 @@ def _removed(workspace: Workspace, blocks: Sequence[Block], existing: Sequence[R
     for rule in existing:
         if isinstance(rule, Pin) and is_removed(rule):
             scores.setdefault(rule.text, 0)
-    return list(scores.items())
+    return [(text, score, block.text) for text, score in scores.items() if (block := after(identity(text)))]

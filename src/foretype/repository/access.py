@@ -5,7 +5,7 @@ from typing import Literal
 
 import msgspec
 
-Scope = Literal["events", "admin"]
+Scope = Literal["read", "events", "admin"]
 
 
 class Access(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -16,6 +16,15 @@ class Access(msgspec.Struct, frozen=True, omit_defaults=True):
     # The names of the deleted collections. If a collection's files go missing but it is not listed here, readers keep
     # serving it.
     deleted: list[str] = []
+    readable: dict[str, str] = {}  # maps the hash of each key whose scope is "read" to its collection
+    private: list[str] = []  # a reader doesn't admit to these collections, even while it is still loading them
+
+    def scope(self, key: str) -> Scope | None:
+        return self.scopes.get(key_hash(key)) if key else None
+
+    def may_read(self, key: str, collection: str) -> bool:
+        """Return whether an API key opens a private collection."""
+        return self.scope(key) == "admin" or self.readable.get(key_hash(key)) == collection
 
 
 def key_hash(key: str) -> str:

@@ -165,3 +165,5 @@ class RuleSet(msgspec.Struct, frozen=True):
     # The digests (see `long_texts.digest`) of the phrases that are erased, rejected or flagged, which must not be
     # composed.
     withheld: list[int] = []
+    # Whether a request needs a key. This is published with the rules, so a reader can't have the phrases without it.
+    private: bool = False

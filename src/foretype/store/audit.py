@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, insert, or_, select
 
 from foretype.store.schema import audit
 
@@ -27,7 +27,10 @@ def record(connection: Connection, who: str, collection: str, action: str, detai
     connection.execute(insert(audit).values(time=time.time(), **entry))
 
 
-def latest(connection: Connection, count: int, before: int | None = None) -> list[Entry]:
+def latest(connection: Connection, count: int, before: int | None = None, containing: str = "") -> list[Entry]:
     """Return up to `count` entries, newest first. With `before`, return only the entries that have a lower id."""
     wanted = select(audit).order_by(audit.c.id.desc()).limit(count)
+    if containing:
+        columns = audit.c.who, audit.c.collection, audit.c.action, audit.c.detail
+        wanted = wanted.where(or_(*(each.icontains(containing, autoescape=True) for each in columns)))
     return [Entry(*row) for row in connection.execute(wanted.where(audit.c.id < before) if before else wanted)]

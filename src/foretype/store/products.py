@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Select, delete, exists, func, select
+from sqlalchemy import Connection, Select, delete, exists, func, or_, select
 
 from foretype.common.chunks import in_chunks
 from foretype.common.times import DAY_SECONDS
@@ -95,6 +95,16 @@ def read(connection: Connection, import_ids: Sequence[int], ids: Collection[str]
     return {
         row.id: ProductRow(*row) for some in in_chunks(ids) for row in look_up(connection, wanted, table.c.id, some)
     }
+
+
+def page(connection: Connection, import_ids: Sequence[int], containing: str, after: str, size: int) -> list[ProductRow]:
+    """Return the first products and variants whose ids come after `after`, and whose id, title or SKUs have a text."""
+    wanted = _current(import_ids, *ProductRow._fields).where(table.c.deleted.is_(None), table.c.id > after)
+    if containing:
+        columns = table.c.id, table.c.title, table.c.skus
+        spellings = {containing, containing.lower(), containing.capitalize()}  # SQLite ignores the case of only A to Z
+        wanted = wanted.where(or_(*(each.icontains(text, autoescape=True) for each in columns for text in spellings)))
+    return [ProductRow(*row) for row in connection.execute(wanted.order_by(table.c.id).limit(size))]
 
 
 def texts(connection: Connection, import_ids: Sequence[int]) -> Iterable[tuple[str, str, str | None]]:

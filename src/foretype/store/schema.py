@@ -7,7 +7,7 @@ form: see `long_texts`.
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, LargeBinary, MetaData, Table, text, types
 
-REVISION = "0006"  # the id of the latest migration, which is unrelated to a collection's revision
+REVISION = "0007"  # the id of the latest migration, which is unrelated to a collection's revision
 
 # These types make PostgreSQL behave as SQLite does: text sorts by code point, as in Python, and integers have 64 bits.
 Text = types.Text().with_variant(types.Text(collation="C"), "postgresql")
@@ -288,6 +288,7 @@ keys = Table(
     Column("hash", Text, nullable=False, unique=True),
     Column("scope", Text, nullable=False),
     Column("created", Double, nullable=False),
+    Column("collection", Text),  # the collection that a key with the scope "read" is for
 )
 
 rules = Table(

@@ -1,6 +1,8 @@
 // Calls the admin API. The API key is kept in this tab's sessionStorage, and is sent in a header. The console uses no
 // cookie, so another site can't forge a request with the owner's credentials (CSRF).
 
+import { inConsoleWords } from "./wording.js";
+
 export const session = {
   get key() { return sessionStorage.getItem("admin-key") },
   set key(value) { value ? sessionStorage.setItem("admin-key", value) : sessionStorage.removeItem("admin-key") },
@@ -10,14 +12,14 @@ export const session = {
 
 export class Refusal extends Error {
   constructor(status, cause) {
-    super(cause ?? "The server does not answer.");
+    super(inConsoleWords(cause ?? "The server does not answer."));
     this.status = status;
   }
 }
 
 function address(path, parameters) {
   const pairs = Object.entries({ collection: session.collection, ...parameters });
-  const given = pairs.flatMap(([name, value]) => [value].flat().map((each) => [name, each])).filter(([, each]) => each);
+  const given = pairs.flatMap(([name, value]) => [value].flat().map((each) => [name, each])).filter(([, each]) => each || each === 0);
   return `../api/v1/${path}?${new URLSearchParams(given)}`;
 }
 
@@ -29,11 +31,15 @@ async function request(method, path, parameters, body) {
 }
 
 export const get = async (path, parameters) => (await request("GET", path, parameters)).json();
-export const post = async (path, body, parameters) => (await request("POST", path, parameters, body)).json();
-export const remove = (path) => request("DELETE", path);
+export async function post(path, body, parameters) {
+  const reply = await request("POST", path, parameters, body);
+  return reply.status === 204 ? null : reply.json();
+}
+export const patch = (path, body) => request("PATCH", path, {}, body);
+export const remove = (path, parameters) => request("DELETE", path, parameters);
 
-export async function download(path, parameters, name) {
-  const href = URL.createObjectURL(await (await request("GET", path, parameters)).blob());
+export async function download(path, parameters, name, method = "GET") {
+  const href = URL.createObjectURL(await (await request(method, path, parameters)).blob());
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

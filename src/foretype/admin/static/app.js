@@ -1,49 +1,49 @@
 // The console's entry point. It signs the owner in, draws the navigation, and shows the page that the URL's hash names.
 
-import { get, session } from "./api.js";
-import { card, choice, field, fields, form, h, submit } from "./parts.js";
+import { button, form, toasts } from "./actions.js";
+import { get, remove, session } from "./api.js";
+import { card, choice, field, fields, h, notice, submit } from "./parts.js";
+import audit from "./pages/audit.js";
+import collections from "./pages/collections.js";
+import erasure from "./pages/erasure.js";
 import feeds from "./pages/feeds.js";
 import install from "./pages/install.js";
 import keys from "./pages/keys.js";
+import maintenance from "./pages/maintenance.js";
 import overview from "./pages/overview.js";
 import phrases from "./pages/phrases.js";
+import products from "./pages/products.js";
 import review from "./pages/review.js";
 import rules from "./pages/rules.js";
 import snapshots from "./pages/snapshots.js";
+import start from "./pages/start.js";
 import tryIt from "./pages/try-it.js";
 import upload from "./pages/upload.js";
+import variants from "./pages/variants.js";
 
-const PAGES = { overview, try: tryIt, phrases, rules, review, upload, feeds, snapshots, keys, install };
-
-const ICONS = {
-  overview: "M4 20V11M10 20V4M16 20v-6M21 20H3",
-  try: "M11 18a7 7 0 1 0 0-14 7 7 0 0 0 0 14ZM20 20l-4-4",
-  phrases: "M4 6h16M4 12h11M4 18h7",
-  rules: "M12 3l7 3v6c0 4-3 7.5-7 9-4-1.5-7-5-7-9V6Z",
-  review: "M12 21a9 9 0 1 0 0-18 9 9 0 0 0 0 18ZM8 12l3 3 5-6",
-  upload: "M12 16V4M7 9l5-5 5 5M4 20h16",
-  feeds: "M5 19h.01M5 12a7 7 0 0 1 7 7M5 5a14 14 0 0 1 14 14",
-  snapshots: "M12 21a9 9 0 1 0 0-18 9 9 0 0 0 0 18ZM12 7v5l3 2",
-  keys: "M8 19a4 4 0 1 0 0-8 4 4 0 0 0 0 8ZM11 12l9-8M17 7l3 3",
-  install: "M8 7l-5 5 5 5M16 7l5 5-5 5",
-  out: "M10 4H5v16h5M15 8l4 4-4 4M19 12H9",
+const MENU = {
+  "": { overview, try: tryIt },
+  Suggestions: { phrases, products, variants, rules, review },
+  Sources: { upload, feeds, snapshots },
+  Settings: { install, collections, keys, erasure, maintenance, audit },
 };
+const PAGES = Object.assign({ start }, ...Object.values(MENU));
 
-function icon(name) {
+function icon(outline) {
   const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
   svg.setAttribute("viewBox", "0 0 24 24");
   svg.setAttribute("aria-hidden", true);
-  path.setAttribute("d", ICONS[name]);
+  path.setAttribute("d", outline);
   svg.append(path);
   return svg;
 }
 
-const toasts = h("div", { id: "toast", role: "status" });
-const brand = () => h("div.brand", {}, h("img", { src: "icon.svg", alt: "", width: 28, height: 28 }), "Foretype");
-let latest;
+const brand = () => h("div.brand", {}, h("img", { src: "icon.svg", alt: "", width: 28, height: 28 }), h("span", {}, "Foretype"));
+let latest; // a page that finishes loading is drawn only if it is still the latest that was asked for
 
 function signIn(problem) {
-  session.key = null;
+  latest = session.key = null;
+  toasts.replaceChildren();
   const enter = ({ key }) => ((session.key = key.trim()), route());
   document.body.replaceChildren(
     h("main.sign-in", {}, brand(),
@@ -54,14 +54,25 @@ function signIn(problem) {
     toasts);
 }
 
-function frame(name, collections, main) {
+function frame(name, names, main) {
   const change = (event) => ((session.collection = event.target.value), route());
-  const links = Object.entries(PAGES).map(([each, page]) => h("a", { href: `#/${each}`, "aria-current": each === name && "page" }, icon(each), page.title));
+  const link = ([each, page]) =>
+    h("a", { href: `#/${each}`, "aria-current": each === name && "page", onclick: () => location.hash === `#/${each}` && route() }, icon(page.icon), page.title);
+  const toggle = ({ currentTarget }) => currentTarget.setAttribute("aria-expanded", currentTarget.ariaExpanded !== "true");
   document.body.replaceChildren(
     h("header", {}, brand(),
-      choice("Collection", { onchange: change }, collections.map((each) => [each]), session.collection),
-      h("nav", {}, links, h("button", { onclick: () => signIn() }, icon("out"), "Sign out"))),
+      choice("Collection", { onchange: change }, (names.length ? names : [session.collection]).map((each) => [each]), session.collection),
+      h("button.menu", { type: "button", "aria-expanded": "false", "data-repeats": true, onclick: toggle }, "Menu"),
+      h("nav", {}, Object.entries(MENU).map(([title, pages]) => [title && h("p", {}, title), Object.entries(pages).map(link)]),
+        h("button", { onclick: () => signIn() }, icon("M10 4H5v16h5M15 8l4 4-4 4M19 12H9"), "Sign out"))),
     main, toasts);
+}
+
+function failure([collection, cause]) {
+  const dismiss = async () => (await remove("progress", { collection }), shown.remove());
+  const shown = notice(`The last import into ${collection} failed. ${cause} `);
+  shown.append(button("Dismiss", dismiss, { style: "plain" }));
+  return shown;
 }
 
 async function route() {
@@ -70,27 +81,30 @@ async function route() {
     history.replaceState(null, "", "#/overview");
   }
   if (!session.key) return signIn();
-  const mine = (latest = {});
-  const name = Object.hasOwn(PAGES, location.hash.slice(2)) ? location.hash.slice(2) : "overview";
-  const page = PAGES[name];
-  let collections = [], content;
+  const mine = (latest = {}), earlier = toasts.firstChild;
+  let name = Object.hasOwn(PAGES, location.hash.slice(2)) ? location.hash.slice(2) : "overview";
+  let site = { collections: [], failed_imports: {} }, content;
   try {
-    const site = await get("site", { collection: null });
-    collections = site.collections;
-    if (!collections.includes(session.collection)) session.collection = collections.includes(site.collection) ? site.collection : collections[0];
-    content = await page.draw(site);
+    site = await get("site", { collection: null });
+    const names = site.collections;
+    if (!names.includes(session.collection)) session.collection = names.includes(site.collection) ? site.collection : names[0] ?? site.collection;
+    if (!names.length && !PAGES[name].needsNoCollection) name = "start";
+    // A page gives null if the collection is so empty that there is nothing for it to show.
+    content = (await PAGES[name].draw(site)) ?? (await PAGES[(name = "start")].draw(site));
   } catch (error) {
-    if (error.status === 401 || error.status === 403) return signIn("That is not an admin key, or it has been revoked.");
+    if (latest === mine && (error.status === 401 || error.status === 403)) return signIn("That is not an admin key, or it has been revoked.");
     content = h("p.notice", { role: "alert" }, error.message);
   }
   if (latest !== mine) return;
-  toasts.replaceChildren();
-  const heading = h("h1", { tabindex: -1 }, page.title);
+  if (earlier && !earlier.matches(".failed")) earlier.remove();
+  const page = PAGES[name], heading = h("h1", { tabindex: -1 }, page.title);
   document.title = `${page.title} · Foretype`;
-  frame(name, collections, h("main", {}, h("div", {}, heading, h("div.lead", {}, page.lead)), content));
-  document.querySelector("[aria-current]").scrollIntoView({ block: "nearest", inline: "center" });
+  frame(name, site.collections, h("main", {}, h("div", {}, heading, h("div.lead", {}, page.lead)), Object.entries(site.failed_imports).map(failure), content));
+  scrollTo(0, 0);
   (document.querySelector("input.large") ?? heading).focus({ preventScroll: true });
 }
 
 addEventListener("hashchange", route);
+// A page sends this event when the collections have changed. Its `detail` is called once the console is redrawn.
+addEventListener("collections", async ({ detail }) => (await route(), detail?.()));
 route();

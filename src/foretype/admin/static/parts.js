@@ -1,6 +1,8 @@
 // The components from which the console's pages are built. Text is only ever added to the page as a text node, so a
 // phrase can never be interpreted as HTML.
 
+import { inConsoleWords } from "./wording.js";
+
 // Creates an element: h("p.notice", { role: "alert" }, "Saved") gives <p class="notice" role="alert">Saved</p>.
 // An attribute whose value is a function, such as onclick, becomes an event listener.
 export function h(tag, attributes, ...children) {
@@ -11,7 +13,7 @@ export function h(tag, attributes, ...children) {
     if (typeof value === "function") node.addEventListener(key.slice(2), value);
     else if (value !== false && value != null) node.setAttribute(key, value);
   }
-  node.append(...children.flat(2).filter((child) => child != null && child !== false));
+  node.append(...children.flat(4).filter((child) => child != null && child !== false));
   return node;
 }
 
@@ -24,12 +26,24 @@ export const card = (title, ...children) => h("section.card", {}, title && h("h2
 export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, {}, text);
 export const fields = (...children) => h("div.fields", {}, children);
 export const field = (label, attributes) => h("label", {}, h("span", {}, label), h("input", { dir: "auto", autocomplete: "off", ...attributes }));
-export const check = (label, name) => h("label.check", {}, h("input", { type: "checkbox", name }), label);
+export const check = (label, name, checked) => h("label.check", {}, h("input", { type: "checkbox", name, checked }), label);
+export const quoted = (text) => `“${text}”`;
+export const notice = (message) => h("p.notice", {}, inConsoleWords(message));
+export const hint = (...children) => h("p.quiet", {}, children);
+export const more = (title, ...children) => h("details", {}, h("summary", {}, title), children);
+export const values = (node) => Object.fromEntries(new FormData(node));
+export const lines = (text) => text.split("\n").map((each) => each.trim()).filter(Boolean);
+export const area = (label, attributes, text = "") =>
+  h("label", {}, h("span", {}, label), h("textarea", { dir: "auto", rows: 3, spellcheck: "false", ...attributes }, text));
 export const submit = (label) => h("button.primary", {}, label);
 
 export const choice = (label, attributes, options, chosen) =>
   h("label", {}, h("span", {}, label),
     h("select", attributes, options.map(([value, text = value]) => h("option", { value, selected: value === chosen }, text))));
+
+// Lists the first few of some things by name, as a dialog does before it deletes them.
+export const some = (names) =>
+  h("ul", {}, names.slice(0, 10).map((name) => h("li", {}, h("bdi", {}, name))), names.length > 10 && h("li", {}, `and ${number(names.length - 10)} more`));
 
 export function phrase({ text, highlights = [] }) {
   const letters = [...text];
@@ -48,44 +62,6 @@ export function table(rows, empty, ...columns) {
     h("tbody", {}, rows.map((row) => h("tr", {}, columns.map(([, cell, style]) => h(classed("td", style), {}, cell(row)))))));
 }
 
-let toastTimer;
-export function toast(message, seconds = 5) {
-  const region = document.getElementById("toast");
-  region.replaceChildren(h("p", {}, message));
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => region.replaceChildren(), seconds * 1000);
-}
-
-// Runs `work` for a button, and ignores further clicks until `work` has finished. If `work` returns a string or throws
-// an error, the message is shown as a toast.
-async function busy(control, work) {
-  if (control.hasAttribute("aria-disabled")) return;
-  control.setAttribute("aria-disabled", true);
-  try {
-    const message = await work();
-    if (typeof message === "string") toast(message);
-  } catch (error) {
-    toast(error.message, 15);
-  }
-  control.removeAttribute("aria-disabled");
-  if (document.activeElement === document.body) document.querySelector("h1").focus({ preventScroll: true });
-}
-
-export const button = (label, work, { style, about } = {}) =>
-  h(style ? `button.${style}` : "button",
-    { type: "button", "aria-label": about && `${label} ${about}`, onclick: (event) => busy(event.currentTarget, work) }, label);
-
-export const values = (node) => Object.fromEntries(new FormData(node));
-
-export const form = (work, ...children) =>
-  h("form", {
-    onsubmit(event) {
-      event.preventDefault();
-      const node = event.currentTarget;
-      busy(node.querySelector(".primary"), () => work(values(node), node));
-    },
-  }, children);
-
 // Returns an element whose refresh() method redraws it by calling `draw`. If refreshes overlap, only the one that
 // started last is shown.
 export function live(draw) {
@@ -93,48 +69,9 @@ export function live(draw) {
   let latest;
   node.refresh = async (...given) => {
     const mine = (latest = {});
-    const content = await draw(...given).catch((error) => h("p.notice", {}, error.message));
-    if (latest === mine) node.replaceChildren(...[content].flat().filter(Boolean));
+    const content = await draw(...given).catch((error) => notice(error.message));
+    if (latest === mine) node.replaceChildren(...[content].flat(2).filter(Boolean));
     return node;
   };
   return node;
-}
-
-// Opens a dialog with a form, and calls `work` with the form's values when it is submitted. The promise resolves to the
-// result of `work`, or to undefined if the dialog is cancelled. If `work` fails, the dialog stays open, keeps what was
-// typed, and shows the error.
-export const ask = (title, verb, work, ...children) =>
-  new Promise((resolve) => {
-    const problem = h("div", { role: "alert" });
-    const attempt = async (given) => {
-      try {
-        resolve(await work(given));
-        dialog.close();
-      } catch (error) {
-        problem.replaceChildren(h("p.notice", {}, error.message));
-      }
-    };
-    const dialog = h("dialog", { "aria-labelledby": "dialog-title", onclose: () => (resolve(), dialog.remove()) },
-      form(attempt, h("h2", { id: "dialog-title" }, title), children, problem, fields(submit(verb), button("Cancel", () => dialog.close()))));
-    document.body.append(dialog);
-    dialog.showModal();
-  });
-
-// Draws a bar chart from `points`, each of which is [label, value]. Screen readers get the same figures as a sentence.
-export function bars(title, points, unit) {
-  const highest = Math.max(...points.map(([, value]) => value));
-  if (!(highest > 0)) return h("p.empty", {}, "Nothing yet.");
-  const said = points.map(([label, value]) => `${label}: ${count(value, unit)}`);
-  const few = points.length <= 10;
-  const columns = points.map(([, value], at) => {
-    const labelled = few ? value > 0 : at === points.findIndex(([, each]) => each === highest);
-    const bar = h("div", { title: said[at] }, labelled && h("span", {}, value.toLocaleString("en", { notation: "compact" })));
-    bar.style.height = `${(100 * value) / highest}%`;
-    return bar;
-  });
-  const labels = few ? points : [points[0], points[points.length >> 1], points.at(-1)];
-  return [
-    h("div.chart", { role: "img", "aria-label": `${title}. ${said.join("; ")}` }, columns),
-    h(few ? "div.axis.each" : "div.axis", { "aria-hidden": true }, labels.map(([label]) => h("span", {}, label))),
-  ];
 }

@@ -40,7 +40,7 @@ from foretype.ingest.files.report import FileReport
 from foretype.learn import variants
 from foretype.learn.base import owner_facts
 from foretype.learn.parts import Learner, Part
-from foretype.learn.scoring import Standing, set_scale
+from foretype.learn.scoring import set_scale
 from foretype.learn.searches.clock import set_clock
 from foretype.learn.searches.demand import Floor
 from foretype.learn.view import StoreView, read_view
@@ -139,7 +139,7 @@ class _Job:
             # as erased at a revision after the snapshot's, so that `cleaning.clean` rewrites the snapshot.
             if revisions.current(connection, collection).erased > started_at:
                 revisions.advance(connection, collection, erased=True)
-        blocked = omissions.held_back[Standing.BLOCKED]
+        blocked = omissions.blocked_count
         snapshot = snapshots.snapshot_of(workspace, written, view.revision, order, screens.digest, blocked)
         manifest = snapshots.publish(workspace, msgspec.structs.replace(snapshot, from_spark=True), None, order)
         manifest = cleaning.clean(workspace) or manifest

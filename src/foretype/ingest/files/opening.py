@@ -51,8 +51,9 @@ def preview_file(path: Path, options: ImportOptions) -> FilePreview:
     """Return a preview of a file. Unlike an import, a preview guesses when the kind or the text column is unclear."""
     names = ColumnNames(options.columns, options.kind)
     table = _open(path, names, options)
-    # If no column is recognised as the text, open the file again with its first named column as the text.
-    if not names.known(table.header) and any(table.header):
+    # If no column is recognised as the text, open the file again with its first named column as the text. A first row
+    # that has a number is probably data, which `layout` says.
+    if not names.known(table.header) and any(table.header) and not any(each.isdecimal() for each in table.header):
         names = ColumnNames({"text": next(filter(None, table.header))}, options.kind)
         table = _open(path, names, options)
     layout, width = names.layout(table, guessing=True), len(table.header)

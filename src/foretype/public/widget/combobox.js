@@ -17,13 +17,14 @@ export function foretype(target, options = {}) {
   if (!input) throw new Error(`Foretype: no input matches ${target}`);
   const { collection, category, limit = 10, products = 4, scoped = 0, categoryField = "category" } = options;
   const { debounce = 150, maxWait = 300, timeout = 1500, report = true } = options;
+  const headers = options.key ? { authorization: `Bearer ${options.key}` } : {};
   const server = new URL(options.url?.replace(/\/?$/, "/") ?? new URL(".", import.meta.url), document.baseURI);
   const address = (path, parameters) =>
     `${server}api/v1/${path}?${new URLSearchParams(Object.entries({ ...parameters, collection }).filter(([, value]) => value))}`;
 
   const id = `foretype-${++made}`, view = panel(input, id, options.labels), root = input.getRootNode();
   const recent = recentSearches(options.recent !== false && `foretype:${collection ?? ""}`);
-  const source = replies((parameters) => address("suggest", { ...parameters, category }), { limit, products, scoped, timeout });
+  const source = replies((parameters) => address("suggest", { ...parameters, category }), { limit, products, scoped, timeout, headers });
   const listening = new AbortController();
   const on = (node, type, listener, capture) => node.addEventListener(type, listener, { signal: listening.signal, capture });
   const now = () => performance.now(), typedNow = () => tidy(input.value).slice(0, 600);
@@ -125,7 +126,7 @@ export function foretype(target, options = {}) {
   // These functions handle searches and selections, and report them to the server.
 
   const send = (event) =>
-    fetch(address("events"), { method: "POST", body: JSON.stringify(event), keepalive: true, credentials: "omit" }).catch(() => {});
+    fetch(address("events"), { method: "POST", headers, body: JSON.stringify(event), keepalive: true, credentials: "omit" }).catch(() => {});
 
   const note = (query, more, offered) => {
     recent.add(query, offered);

@@ -2,13 +2,13 @@ const REPLIES_KEPT = 200;
 
 // Ask the server for suggestions, and keep each reply for as long as its Cache-Control header allows. `address` makes
 // the URL for some parameters.
-const replies = (address, { limit, products, scoped, timeout }) => {
+const replies = (address, { limit, products, scoped, timeout, headers: sent }) => {
   const kept = new Map(), underWay = new Map();
   const alive = (typed) => kept.get(typed)?.until > performance.now() && kept.get(typed);
 
   const request = async (typed, signal) => {
     const asked = performance.now();
-    const reply = await fetch(address({ q: typed, limit, products, scoped }), { signal, credentials: "omit" });
+    const reply = await fetch(address({ q: typed, limit, products, scoped }), { signal, headers: sent, credentials: "omit" });
     // A reader that uses Redis refuses to list products, so go on without them.
     if (reply.status === 400 && (products || scoped)) return (products = scoped = 0), request(typed, signal);
     if (!reply.ok) throw reply;

@@ -26,6 +26,8 @@ export interface Options {
   /** The URL of Foretype's public port. The default is the address that this script was loaded from. */
   url?: string;
   collection?: string;
+  /** A read key, if the collection is private. */
+  key?: string;
   category?: string;
   /** The most suggestions to show. The default is 10. */
   limit?: number;

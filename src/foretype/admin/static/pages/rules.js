@@ -1,60 +1,78 @@
-import { get, post, remove } from "../api.js";
-import { badge, button, card, check, choice, count, field, fields, form, h, live, moment, number, phrase, submit, table, values } from "../parts.js";
+import { ask, button, confirm, form } from "../actions.js";
+import { download, get, post, session, upload } from "../api.js";
+import { listing } from "../listing.js";
+import { badge, card, check, count, field, fields, h, hint, live, notice, number, phrase, some, submit, table, values } from "../parts.js";
+import { RULES, changed, described, details, rulesOf, save } from "../rule-forms.js";
+import { LABELS } from "../wording.js";
 
-const SHOWN = 200;
-const KINDS = [["word", "Block whole words"], ["exact", "Block the exact phrase"], ["contains", "Block inside words too"], ["regex", "Block by regex"], ["allow", "Allow, despite blocks"]];
+async function previewOf(given) {
+  const { total, removed, causes } = await post("rules/preview", await rulesOf("block", given), { limit: 10, every_collection: Boolean(given.everywhere) });
+  const rows = removed.map(([text, score], at) => ({ text, score, ...causes[at] }));
+  return h("div.answer", {}, h("p", {}, `It would remove ${count(total, "phrase")}${given.everywhere ? " from all the collections" : ""}.`),
+    total > 0 && table(rows, "", ["Most popular", phrase], ["Matched by", ({ term }) => phrase({ text: term })],
+      ...(given.everywhere ? [["Collection", (each) => each.collection]] : []), ["Score", (each) => number(each.score), "number.wide"]));
+}
 
-const ruleOf = ({ kind, text }) => (kind === "allow" ? { action: "allow", text } : { action: "block", mode: kind, text });
-const time = (local) => (local ? new Date(local).toISOString() : null);
+const loadWords = (into) =>
+  ask("Load a list of words", "Load", async ({ file, encoding }) => void (into.value = (await upload("rules/terms", file, { encoding })).join("\n")),
+    hint("A text file with one term on each line. The terms are put in the form, and nothing is saved yet."),
+    fields(field("File", { type: "file", name: "file", required: "" }), field(LABELS.encoding, { name: "encoding", placeholder: "utf-8" })));
 
-function details(rule) {
-  const shownFor = rule.typed === null ? "matching input" : rule.typed ? `“${rule.typed}”` : "the empty box";
-  const what = { block: rule.mode, boost: `× ${rule.factor}`, pin: `at ${rule.position} for ${shownFor}` }[rule.action];
-  return [what, rule.start && `from ${moment(rule.start)}`, rule.end && `until ${moment(rule.end)}`, rule.every_collection && "every collection"].filter(Boolean).join(", ");
+function ruleForm(action, after) {
+  const preview = live(async (given) => given && previewOf(given));
+  preview.setAttribute("role", "status");
+  async function work(given) {
+    const message = await save(await rulesOf(action, given), given.everywhere);
+    node.reset();
+    await Promise.all([after(), preview.refresh()]);
+    return message;
+  }
+  const node = form(work, hint(RULES[action].about), RULES[action].fields(),
+    h("div.buttons", {}, submit("Save rule"),
+      action === "block" && button("Preview", async () => void (node.reportValidity() && (await preview.refresh(values(node))))),
+      ["block", "allow"].includes(action) && button("Load a list of words", () => loadWords(node.elements.text))),
+    preview);
+  return node;
+}
+
+async function applyFile(after) {
+  const send = ({ file, everywhere }, preview) => upload("rules/apply", file, { preview, every_collection: Boolean(everywhere) });
+  const looked = await ask("Apply a file of rules", "Preview", async (given) => ({ given, ...(await send(given, true)) }),
+    hint("The collection gets exactly the rules in a file that was exported, here or from another installation."),
+    fields(field("File", { type: "file", name: "file", required: "" })), check("Also remove rules that are for every collection", "everywhere"));
+  if (!looked) return;
+  if (!looked.added.length && !looked.removed.length) return "The rules are as the file has them.";
+  async function work() {
+    const { added, removed } = await send(looked.given, false), all = [...added, ...removed];
+    await after();
+    return all.length ? changed(`Added or changed ${count(added.length, "rule")}, and removed ${number(removed.length)}.`, all, all) : "Nothing was changed.";
+  }
+  const part = (title, rules) => rules.length > 0 && [h("p", {}, title), some(rules.map(described))];
+  return confirm("Apply these changes?", "Apply", work, part("It removes:", looked.removed), part("It adds or changes:", looked.added),
+    looked.kept.length > 0 && notice(`The file lacks ${count(looked.kept.length, "rule")} for every collection. Those stay.`));
 }
 
 export default {
   title: "Rules",
-  lead: "A block reaches every visitor within seconds, and outlives a rollback.",
+  icon: "M12 3l7 3v6c0 4-3 7.5-7 9-4-1.5-7-5-7-9V6Z",
+  lead: "Decide what is never shown, what comes first, and what means the same.",
   async draw() {
-    const filter = field("Find rules", { oninput: () => list.refresh() });
-    let every = await get("rules");
-    const reload = async () => ((every = await get("rules")), list.refresh());
-    const removeRule = async (rule) => {
-      const { cautions } = await remove(`rules/${rule.id}`);
-      await reload();
-      return ["Removed.", ...cautions].join(" ");
-    };
-    const list = live(async () => {
-      const found = every.filter((rule) => rule.text.toLowerCase().includes(filter.control.value.toLowerCase())).reverse();
-      const drop = (rule) => button("Remove", () => removeRule(rule), { style: "danger", about: rule.text });
-      return [
-        table(found.slice(0, SHOWN), "No rules.", ["Text", phrase], ["Rule", (rule) => badge(rule.action, rule.action === "block" ? "warn" : "good")], ["Details", details], ["", drop, "actions"]),
-        found.length > SHOWN && h("p.empty", {}, `And ${number(found.length - SHOWN)} more.`),
-      ];
+    const drop = (rules) =>
+      confirm(`Remove ${count(rules.length, "rule")}?`, "Remove", async () => {
+        const gone = await post("rules/remove", { ids: rules.map((rule) => rule.id) });
+        await list.reload();
+        return changed(`Removed ${count(gone.length, "rule")}.`, rules, gone);
+      }, some(rules.map(described)));
+    const list = listing({
+      find: "Find rules", all: async () => (await get("rules")).reverse(), nameOf: described, textOf: described, empty: "No rules.",
+      tools: [button("Export", () => download("rules/export", {}, `${session.collection}-rules.toml`)), button("Apply a file", () => applyFile(list.reload))],
+      bulk: [["Remove", drop, "danger"]],
+      columns: [["Text", phrase], ["Rule", (rule) => badge(RULES[rule.action].name, rule.action === "block" ? "warn" : "good")], ["Details", details],
+        ["", (rule) => button("Remove", () => drop([rule]), { style: "danger", about: rule.text }), "actions"]],
     });
-
-    const preview = live(async (given) => {
-      if (!given) return;
-      const { total, removed } = await post("rules/preview", ruleOf(given), { limit: 10 });
-      return h("div.answer", {}, h("p", {}, `It would remove ${count(total, "phrase")}.`),
-        total > 0 && table(removed, "", ["Most popular", ([text]) => phrase({ text })], ["Score", ([, score]) => number(score), "number"]));
-    });
-    preview.setAttribute("role", "status");
-    const save = (toRule) => async (given, node) => {
-      const [saved] = await post("rules", toRule(given), { every_collection: Boolean(given.everywhere) });
-      node.reset();
-      await Promise.all([reload(), preview.refresh()]);
-      return saved?.cautions.length ? `Saved. ${saved.cautions.join(" ")}` : "Saved, and in force.";
-    };
-    const blocking = form(save(ruleOf),
-      fields(field("Term", { name: "text", required: "" }), choice("Kind", { name: "kind" }, KINDS), check("Every collection", "everywhere"),
-        button("Preview", () => blocking.reportValidity() && preview.refresh(values(blocking))), submit("Save rule")));
-    const pinning = form(
-      save((given) => ({ action: "pin", text: given.text, position: +given.position, typed: given.empty ? "" : given.typed || null, start: time(given.start), end: time(given.end) })),
-      fields(field("Phrase to pin", { name: "text", required: "" }), field("While typing (default: the phrase)", { name: "typed" }), check("In the empty box instead", "empty")),
-      fields(field("Position", { name: "position", type: "number", min: 1, value: 1, required: "" }),
-        field("From", { name: "start", type: "datetime-local" }), field("Until", { name: "end", type: "datetime-local" }), submit("Pin")));
-    return [card("Block or allow", blocking, preview), card("Pin", pinning), card("In force", filter, await list.refresh())];
+    const place = h("div", {}, ruleForm("block", list.reload));
+    const kinds = h("div.tabs", { role: "radiogroup", "aria-label": "Kind of rule", onchange: (event) => place.replaceChildren(ruleForm(event.target.value, list.reload)) },
+      Object.entries(RULES).map(([value, { name }]) => h("label", {}, h("input", { type: "radio", name: "kind", value, checked: value === "block" }), name)));
+    return [card("New rule", kinds, place), card("In force", await list.reload())];
   },
 };

@@ -1,81 +1,74 @@
+import { confirm, form } from "../actions.js";
 import { get, upload } from "../api.js";
-import { card, check, choice, count, field, fields, form, h, live, number, submit, table, values } from "../parts.js";
-
-const KINDS = [["phrases", "Phrases that I vouch for"], ["searches", "A log of searches"], ["products", "A catalogue of products"]];
-const POLL_MILLISECONDS = 400;
+import { readingFields, shopFields, watch } from "../importing.js";
+import { card, check, choice, field, fields, h, hint, live, more, some, submit, table, values } from "../parts.js";
+import { KINDS, LABELS } from "../wording.js";
 
 const label = (role) => role[0].toUpperCase() + role.slice(1).replace("_", " ");
 
-export function summary(done) {
-  const lines = [
-    `Imported ${count(done.rows, "row")} of ${done.kind}. Snapshot ${done.snapshot} is served.`,
-    done.format && `The file was recognised as ${done.format}.`,
-    done.products?.listed >= 0 && `Visitors can find ${count(done.products.listed, "product")} from it.`,
-    done.products?.out_of_stock && `Left out ${count(done.products.out_of_stock, "product")}: out of stock.`,
-    ...Object.entries(done.products?.hidden ?? {}).map(([reason, products]) => `Left out ${count(products, "product")} because ${reason}.`),
-    done.needs_site && "The products have no links. To make them, import it again with your shop's home page.",
-    ...Object.entries(done.skipped).map(([reason, rows]) => `Skipped ${number(rows)} because ${reason}.`),
-    ...Object.entries(done.emptied).map(([role, cells]) => `Took ${number(cells)} as empty because the ${role} is a spreadsheet error, such as #N/A.`),
-    ...Object.entries(done.held_back).map(([reason, phrases]) => `Held back ${count(phrases, "phrase")}: ${reason}.`),
-    done.warning,
-  ];
-  return h("div.answer", {}, lines.filter(Boolean).map((line) => h("p", {}, line)));
+function sample(found) {
+  const shown = [...new Set([...Object.values(found.columns), ...found.header.filter(Boolean)])].slice(0, 4);
+  return table(found.rows, "The file has no rows.", ...shown.map((name, at) => [name, (row) => row[found.header.indexOf(name)].slice(0, 80), at > 1 ? "wide" : ""]));
+}
+
+// Returns the form that imports a file. `after` is called when an import has succeeded.
+export function uploadForm(after) {
+  const outcome = h("div", { role: "status" });
+  // These are the kind and the columns that the owner has chosen. What the owner leaves alone is not sent, so that the
+  // server reads the file as the command would. In particular, only the owner can vouch for phrases.
+  let kind = "", chosen = {}, found;
+  const file = () => node.elements.file.files[0];
+
+  function options() {
+    const { encoding, format, sheet, parameter, headless } = values(node);
+    const columns = Object.entries({ ...(headless && { text: 1 }), ...chosen });
+    return { kind, encoding, format, sheet, parameter, column: columns.map(([role, name]) => `${role}=${name}`) };
+  }
+
+  const mapping = live(async () => {
+    if (!file()) return;
+    found = null;
+    // Another kind has other roles, so the chosen columns are applied here, and only those that still have a role.
+    found = await upload("imports/preview", file(), { ...options(), column: values(node).headless && "text=1" }).catch((error) => {
+      advanced.open = true;
+      throw error;
+    });
+    chosen = Object.fromEntries(Object.entries(chosen).filter(([role, name]) => found.roles.includes(role) && (!name || found.header.includes(name))));
+    const columns = [["", "(none)"], ...found.header.filter(Boolean).map((name) => [name])];
+    const roles = found.roles.map((role) =>
+      choice(label(role), { required: role === "text" && "", onchange: (event) => (chosen[role] = event.target.value) }, columns, chosen[role] ?? found.columns[role]));
+    const onchange = async (event) => ((kind = event.target.value), await mapping.refresh(), mapping.querySelector("select")?.focus());
+    return [
+      found.format && hint(`This is ${found.format}.`),
+      fields(choice(LABELS.kind, { required: "", onchange }, [...(found.kind_is_clear ? [] : [["", "Choose…"]]), ...Object.entries(KINDS)], found.kind_is_clear ? found.kind : "")),
+      found.format ? more(LABELS.column, fields(roles)) : [h("h3", {}, LABELS.column), fields(roles)],
+      sample(found),
+    ];
+  });
+
+  async function send({ language, site, decimal, date_format, source, replace, force }) {
+    // A file whose columns have no known names is imported with the guess that the owner has been shown.
+    if (found && !found.format && kind) chosen = { ...found.columns, ...chosen };
+    const sent = file(), given = { ...options(), language, site, decimal, date_format, source, replace: Boolean(replace), force: Boolean(force) };
+    const earlier = replace && found ? (await get("imports").catch(() => [])).filter((each) => !each.feed && each.kinds.includes(found.kind)) : [];
+    const agreed = !earlier.length || (await confirm("Replace earlier imports?", "Replace", () => true,
+      h("p", {}, `The ${found.kind} from these files will be deleted, unless the new file has them too:`), some(earlier.map((each) => each.files))));
+    if (agreed && (await watch(outcome, sent.name, (onSent) => upload("imports", sent, given, onSent)))) await after?.();
+  }
+
+  const look = () => (outcome.replaceChildren(), mapping.refresh());
+  const advanced = more("More options",
+    h("div", { onchange: look }, fields(readingFields()), fields(check(LABELS.headless, "headless"))),
+    fields(field("Source of the searches", { name: "source", placeholder: "Such as web or app" }), check(LABELS.replace, "replace"), check(LABELS.force, "force")));
+  const pick = () => (([kind, chosen] = ["", {}]), look());
+  const node = form(send, fields(field("File", { type: "file", name: "file", required: "", onchange: pick })), mapping, fields(shopFields()), advanced, fields(submit("Import")), outcome);
+  return node;
 }
 
 export default {
   title: "Upload",
+  icon: "M12 16V4M7 9l5-5 5 5M4 20h16",
   lead: "Your platform's export or feed, an access log, CSV, JSON, Parquet, Excel or plain lines. An import can be undone under Snapshots.",
-  async draw() {
-    const outcome = h("div", { role: "status" });
-    const look = () => file() && (outcome.replaceChildren(), mapping.refresh());
-    const source = h("form", { onchange: look, onsubmit: (event) => event.preventDefault() },
-      fields(field("File", { type: "file", name: "file" }), field("Encoding", { name: "encoding", value: "utf-8" }), field("Sheet (if it has several)", { name: "sheet" }),
-        field("Search parameter (in an access log)", { name: "parameter" })));
-    const file = () => source.elements.file.files[0];
-    const reading = () => ({ encoding: values(source).encoding, sheet: values(source).sheet, parameter: values(source).parameter });
-
-    // Uploads the file for import. `inferred` is "phrases" if the server, and not the owner, decided that the file
-    // holds phrases. The request then leaves out kind=phrases, because that parameter tells the server to accept every
-    // row, even one that looks like personal data.
-    async function send(given, roles, inferred) {
-      const bar = h("progress", { "aria-label": "Progress", value: 0 }), step = h("p.quiet", {}, "Sending");
-      outcome.replaceChildren(h("div.answer", {}, step, bar));
-      let sent = false;
-      const watching = setInterval(async () => {
-        const now = sent && (await get("progress").catch(() => null));
-        if (!now) return;
-        step.textContent = now.done ? `${now.label}: ${number(now.done)}` : now.label;
-        now.total ? (bar.value = now.done / now.total) : bar.removeAttribute("value");
-      }, POLL_MILLISECONDS);
-      const { kind, language, replace, force, date_format, decimal, site } = given;
-      const column = roles.map((role) => `${role}=${given[`role-${role}`]}`);
-      try {
-        const options = { ...reading(), kind: kind === inferred ? "" : kind, language, replace: Boolean(replace), force: Boolean(force), date_format, decimal, site, column };
-        outcome.replaceChildren(summary(await upload("imports", file(), options, (share) => ((bar.value = share), (sent = share === 1)))));
-      } catch (error) {
-        outcome.replaceChildren(h("p.notice", {}, error.message));
-      }
-      clearInterval(watching);
-    }
-
-    const mapping = live(async (kind) => {
-      const found = await upload("imports/preview", file(), { ...reading(), kind });
-      const columns = [["", "(none)"], ...found.header.filter(Boolean).map((name) => [name])];
-      const shown = [...new Set([...Object.values(found.columns), ...found.header.filter(Boolean)])]
-        .slice(0, 4)
-        .map((name, at) => [name, (row) => row[found.header.indexOf(name)].slice(0, 80), at > 1 ? "wide" : ""]);
-      return card("Columns",
-        form((given) => send(given, found.roles, !kind && found.kind_is_clear && found.kind === "phrases" && given["role-text"] === found.columns.text && found.kind),
-          fields(choice("The file holds", { name: "kind", onchange: (event) => mapping.refresh(event.target.value) }, KINDS, found.kind),
-            field("Language, such as vi, ja or zh", { name: "language" }),
-            choice("1,234 has", { name: "decimal" }, [["", "whichever the file shows"], [".", "a thousands comma"], [",", "a decimal comma"]]),
-            found.kind === "products" && field("Your shop's home page, if the file has no links", { name: "site" }),
-            found.kind === "searches" && choice("01/02 has", { name: "date_format" }, [["", "whichever the file shows"], ["dmy", "the day first"], ["mdy", "the month first"]])),
-          fields(found.roles.map((role) => choice(label(role), { name: `role-${role}`, required: role === "text" && "" }, columns, found.columns[role]))),
-          fields(check("Remove what earlier imports of this kind brought", "replace"), check("Even if over half of the phrases are lost", "force"), submit("Import"))),
-        outcome,
-        h("div", {}, table(found.rows, "The file has no rows.", ...shown)));
-    });
-    return [card(null, source), mapping];
-  },
+  needsNoCollection: true,
+  draw: () => card("Import a file", uploadForm()),
 };
