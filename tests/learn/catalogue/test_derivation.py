@@ -68,3 +68,14 @@ def test_a_brand_before_a_dash_is_not_taken_for_the_name():
         for colour in ("Black", "Red")
     ]
     assert {"leather case", "wall charger", "kestrel home"} <= set(phrases(titles))
+
+
+def test_a_name_that_only_three_products_of_a_small_shop_share_is_a_phrase(foretype):
+    kinds = {"desk lamp": "LED brass dimmable", "rain jacket": "hooded packable light", "rice cooker": "big mini smart"}
+    titles = [
+        f"{brand} {style} {kind}"
+        for kind, styles in kinds.items()
+        for brand, style in zip(("Lumo", "Nord", "Oslo"), styles.split(), strict=True)
+    ]
+    foretype.load("id,title\n" + "".join(f"{number},{title}\n" for number, title in enumerate(titles)))
+    assert (foretype.texts("d")[0], set(foretype.texts("r")[:2])) == ("desk lamp", {"rain jacket", "rice cooker"})

@@ -72,6 +72,12 @@ def _may_begin(clauses: Clauses, ties: Shares) -> Flags:
     is_free = clauses.is_pair & (2 * counts.together < before(counts.alone))
     kinds = counts.of_pairs(before(is_free) & clauses.is_pair, before(np.reciprocal(np.maximum(counts.together, 1))))
     pair_starts |= (kinds >= ENOUGH_KINDS) & (counts.together >= FREQUENT)
+    # A small shop has too few titles for that. There it is enough that a name follows another term each time.
+    others = counts.of_pairs(
+        before(clauses.is_pair) & clauses.is_pair, before(np.reciprocal(np.maximum(counts.together, 1)))
+    )
+    ends_names = counts.of_pairs(clauses.naming_lasts & clauses.is_pair) == counts.together
+    pair_starts |= (others >= ENOUGH_KINDS) & (others > counts.together - 0.5) & ends_names
     return np.where(after(clauses.is_pair), after(pair_starts), of_term >= LEAST_STARTS)
 
 
