@@ -27,7 +27,7 @@ def short(text: str) -> str:
 def digest(ident: str) -> int:
     """Return the 63-bit hash that stands for a phrase in an erasure record.
 
-    An identity and its shortened form have the same digest. The hash doesn't use the secret, so it
-    is the same in every installation.
+    An identity and its shortened form have the same digest. The hash doesn't use the secret, so it is the same in every
+    installation.
     """
     return int.from_bytes(blake2b(short(ident).encode(errors="replace"), digest_size=8).digest()) >> 1

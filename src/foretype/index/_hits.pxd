@@ -16,7 +16,7 @@ cpdef enum:
     ANY_ORDER = 2
     ACCENT = 3  # 3 to 5 are prefix, word and any-order matches that lack a typed accent
     INFIX = 6
-    RESPELT = 7  # 7 to 12 repeat tiers 0 to 5, for input converted from another keyboard layout or input method
+    RESPELT = 7  # 7 to 12 repeat tiers 0 to 5, for input that the fallback has respelt or reworded
     ONE_EDIT = 13  # 13 to 15 are matches with one typo, 16 to 18 have two typos, and 19 to 21 have three
     TIERS_AN_EDIT = 3
 

@@ -87,7 +87,7 @@ cdef class Ranked:
         return 0
 
     cdef bint _open_leaders(self, uint32_t source) except -1:
-        """Add a range's leaders to the heap, unless it has none or they may fail its conditions. Return whether so."""
+        """Add a range's leaders to the heap. Return False instead if it has none, or they may fail its conditions."""
         cdef Tables tables = self.walker.tables
         cdef const Path* path = &self.walker.ranges[source].path
         if path.cursor.high - path.cursor.low <= SHORT_RANGE or path.first_character:

@@ -73,7 +73,7 @@ cdef class Search:
     cdef int add_respelt(self, str typed) except -1:
         """Search for `typed`, allowing no typos, and add its matches to the list as `corrected` suggestions.
 
-        Here `typed` is the input after conversion from another keyboard layout or input method.
+        Here `typed` is the input after rewording, or after conversion from another keyboard layout or input method.
         """
         self.displaced = True
         if self.hits.wanted > 0 and self.walker.read(typed) and self.walker.length:

@@ -45,7 +45,7 @@ cdef enum:
     # correction at such a node tries only the letters of the script that was typed.
     WIDE_NODE = 64
     UNQUESTIONED_BUDGET = 1000  # `would_be_blocked` is asked only once this much is spent, since it takes 2 µs
-    SHORT = 5  # a text of at most this many letters keeps its first, or "head" would be corrected to "dead"
+    SHORT = 5  # in a text of at most this many letters, the first is never edited, so "head" doesn't become "dead"
 
 
 @cython.final

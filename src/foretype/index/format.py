@@ -59,8 +59,9 @@ the entire index (scope 0) or one category. Each scope has its own stretch of `s
                    some suffix, letter i (0 to 7) has an accent whose bit number is b modulo 8. Bit (c modulo 61) is
                    set if some suffix starts with a reading of the Han character c.
     long_ranges    start << 32 | end, ascending, for ranges of the trie that have over 512 suffixes. Any may be left
-    out. leaders        the 16 smallest values in each of `long_ranges`, which spare a short input the search of the
-    tree scopes         three numbers for each scope: the start and end of its suffixes, and the Link to its trie's root
+                   out.
+    leaders        the 16 smallest values in each of `long_ranges`, so that a short input need not search `minima`
+    scopes         three numbers for each scope: the start and end of its suffixes, and the Link to its trie's root
     trie           Node = symbol << 1 | 1            a node with one child, which is stored straight after it
                         | n << 1, then the symbols, the first suffixes and the Links of the node's n children
                    Link = place in `trie` << 1 | 1   a stored node
@@ -101,7 +102,7 @@ needs no such dictionary. Here a *spelling* is another way to type some letters 
                    then matched separately (see `languages.Spelling`). The flags are in `_tables.pxd`.
 
 DETAILS OF PHRASES. These are looked up by the phrase's position. A phrase's *traits* are its source, and whether it is
-minor, approved and trending. Scores and traits are run-length encoded.
+unnamed, minor, approved and trending (see `phrases.LearntPhrase`). Scores and traits are run-length encoded.
 
     score_starts   the positions at which the score changes
     scores         the score that applies from each of `score_starts` on, as the bits of a float64

@@ -19,7 +19,7 @@ MAX_DATA_BYTES = 4096  # the most bytes of JSON data on a phrase; the data is se
 SOURCES = ("phrases", "catalogue", "searches", "browsers")
 
 # For each product that was clicked after a search: its `id_hash`, the weight of its clicks, and whether it is *proven*.
-# A product is proven if enough trusted people to pass the floor clicked it. It is then listed for that search even if
+# A product is proven if the trusted people who clicked it pass the floor. It is then listed for that search even if
 # it has none of the search's words, as "Modern Warfare 3" has none of "mw3".
 Clicks = tuple[tuple[int, float, bool], ...]
 

@@ -21,7 +21,6 @@ from operator import itemgetter
 from foretype.index.phrases import MAX_OWN_READINGS, LearntPhrase, Phrase
 from foretype.text import key
 
-MAX_SHARDS = 1000
 # A collection with more phrases than this is sharded automatically. Sharding limits a build's memory, which grows with
 # the largest index file that the build writes.
 MAX_UNSHARDED = 20_000_000
@@ -37,7 +36,7 @@ HOTTEST_SHARE = 0.001
 Rank = tuple[float, str]  # (-score, identity), so that the best phrase sorts first
 Ranked = tuple[float, str, Phrase]  # (-score, identity, phrase), so that the best phrase sorts first
 # A `Ranked` that was spilled to disk is decoded as this type. It names `LearntPhrase` because decoding as a plain
-# `Phrase` would drop the fields `source`, `trending` and `approved`.
+# `Phrase` would drop fields such as `source` and `trending`.
 SpiltRanked: type[Ranked] = tuple[float, str, LearntPhrase]
 
 

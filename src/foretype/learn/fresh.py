@@ -29,9 +29,8 @@ from foretype.text.inflection import stem
 # If a catalogue has at most this many products, its titles are kept in memory and can vouch for a phrase from browsers
 # at once. With more products, the titles vouch only when the next base is built.
 MAX_TITLES_READ = 100_000
-# Each phrase that waits for review is looked up in the base, and up to this many suggestions are
-# checked to see whether they vouch for it. Checking more would let more phrases skip review, but would slow each round
-# of the control loop.
+# Each phrase that waits for review is looked up in the base, and up to this many suggestions are checked to see whether
+# they vouch for it. Checking more would let more phrases skip review, but would slow each round of the control loop.
 _VOUCHERS_TRIED = 200
 _VARIANTS_TRIED = 20  # the base is asked for this many matches of a new phrase, among which to find its variants
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)(\W) (?=\d)")

@@ -78,7 +78,7 @@ class Merger:
         return "".join(sorted("".join(self._corrected(text)).replace("s", "")))
 
     def merged(self, bucket: Iterable[Phrase]) -> Iterator[Phrase]:
-        """Yield the phrases of one bucket, with each family's members changed to say so."""
+        """Yield the phrases of one bucket, with `merged` set on each one that is a member of a family."""
         families: list[list[Phrase]] = []
         for phrase in sorted(bucket, key=self._priority):
             is_free = may_merge(phrase) and identity(phrase.text) not in self.spelt
@@ -179,8 +179,7 @@ def _as_members(family: Sequence[Phrase]) -> Iterator[Phrase]:
         stands_in = each.text != shown and not _differs_in_number(each.text, shown)
         own = each.weight, each.source, each.clicks, each.minor
         merged = Merged(shown, stands_in, others if each is best else (), *own)
-        # The others rank just below the best, so that the best is the one listed whenever it matches as well as they
-        # do.
+        # The others rank just below the best, so that the best is listed whenever it matches as well as they do.
         weight = total if each is best else math.nextafter(total, 0)
         listed_as = best if stands_in else each
         yield replace(

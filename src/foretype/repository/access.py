@@ -17,7 +17,8 @@ class Access(msgspec.Struct, frozen=True, omit_defaults=True):
     # serving it.
     deleted: list[str] = []
     readable: dict[str, str] = {}  # maps the hash of each key whose scope is "read" to its collection
-    private: list[str] = []  # a reader doesn't admit to these collections, even while it is still loading them
+    # The names of the private collections. A reader doesn't reveal that these exist, even while it is loading them.
+    private: list[str] = []
 
     def scope(self, key: str) -> Scope | None:
         return self.scopes.get(key_hash(key)) if key else None

@@ -62,7 +62,7 @@ class Fresh(msgspec.Struct, frozen=True):
     phrases: int
     revision: int
     created: float
-    rules: str
+    rules: str  # a hash of the blocks and allows that were in force when the index was built
 
 
 class Rules(msgspec.Struct, frozen=True):

@@ -19,7 +19,7 @@ from foretype.suggest.request import Request, Result
 # How many extra phrases to request from a shard, in case the fresh index masks some of those that it returns. A higher
 # number makes the shard's replies larger, but a second request is needed less often.
 SPARE = 4
-AGAIN_SECONDS = 0.01  # another machine is asked again only this soon after it was first asked
+AGAIN_SECONDS = 0.01  # a remote shard is asked for more phrases only within this time of the first request
 
 Asking = Coroutine[Any, Any, Result]
 

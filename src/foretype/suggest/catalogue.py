@@ -84,7 +84,8 @@ class Catalogue:
     def compose(self, request: Request, listed: Sequence[Listed], withheld: Set[int]) -> tuple[Result, bool]:
         """Return `request.limit` composed suggestions or fewer, and whether they are sure (see `Composer.compose`).
 
-        None is a variant of another, or of a phrase that is `listed` already, and none has a digest in `withheld`.
+        A suggestion is left out if it is a variant of an earlier one or of a phrase in `listed`, or if its digest is in
+        `withheld`.
         """
         if self._composer is None or self._on_sale is None:
             return Result(()), False

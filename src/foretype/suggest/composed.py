@@ -12,7 +12,7 @@ from foretype.index import Suggestion
 from foretype.suggest.listed import Copied, Listed
 from foretype.text.likeness import likeness
 
-FURTHER_IN = 2  # how many matches that don't start with a single typed word are not weak
+FURTHER_IN = 2  # if one word is typed, this many phrases that have it further in are not weak
 BEFORE_WEAK = 4  # this many composed suggestions come before the weak matches
 WEAK_KEPT = 2  # this many weak matches come before the rest of the composed suggestions
 # Further weak matches only fill a list up to the first length. Those that don't start with the input are kept only in a

@@ -4,7 +4,8 @@
 2. Rewrite the input with the owner's synonyms.
 3. Get the candidates from a source: the mapped index, shards, or Redis. The source skips blocked phrases as it
    searches, so they take up no places in the list.
-4. If the list has room, and the collection has products, compose suggestions from them. Guess only after that.
+4. If the list has room, and the collection has products, compose suggestions from them. The fallback tiers are
+   tried only after that.
 5. Place the pins.
 6. Add what else was asked for: products, scoped rows and the redirect.
 """
@@ -76,7 +77,7 @@ class Suggester:
         self._active, self._withheld = self._active_now(), frozenset(rules.withheld)
         pins = [rule for rule in self._active if isinstance(rule, Pin) and source.blocklist.allows(rule.text)]
         self._pins = Pins(pins, Index(rules.pin_index), rules.pin_data, source.look_up) if pins else None
-        # Of two redirects for one search, the one that started later wins, so a sale's can stand in for the usual one.
+        # Of two redirects for one search, the later to start wins, so a redirect for a sale overrides the usual one.
         redirects = sorted(
             (rule for rule in self._active if isinstance(rule, Redirect)), key=lambda rule: rule.start or 0
         )
@@ -191,9 +192,9 @@ class Suggester:
         return Result(found.suggestions, found.whole and whole, products, scoped, redirect)
 
     def _scoped(self, request: Request, suggestions: Sequence[Listed]) -> Iterator[Scoped]:
-        """Yield the first suggestions, each with each of its categories.
+        """Yield a scoped row for each category of each of the first `SCOPED_SUGGESTIONS` suggestions.
 
-        These are the categories of its products or, if it has no products, those that the owner gave the phrase.
+        A suggestion's categories are those of its products or, if it has none, those that the owner gave the phrase.
         """
         catalogue, asked = self.source.catalogue, identity(request.category or "")
         for each in suggestions[:SCOPED_SUGGESTIONS] if request.typed.strip() else ():

@@ -64,7 +64,7 @@ cdef uint32_t learn(Py_UCS4 char) except 0:
 
 
 cdef str in_nfc(str text):
-    """Return `text` in NFC. Text in the commonest scripts is seen to be so without a call to Python."""
+    """Return `text` in NFC. For speed, `normalize` is skipped if no character could need it."""
     cdef Py_UCS4 char
     for char in text:
         if char >= 0x300 and not (0x1E00 <= char <= 0x1EFF or 0x4E00 <= char <= 0x9FFF or 0x400 <= char <= 0x482):

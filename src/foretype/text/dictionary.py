@@ -1,4 +1,4 @@
-"""Gives the words of a language, from the lists that the package pyspellchecker made of OpenSubtitles."""
+"""Gives the words of a language, from the lists that the package pyspellchecker made from OpenSubtitles."""
 
 from functools import cache
 

@@ -11,7 +11,7 @@ from foretype.text.languages import Language, Reading
 _WORDS = re.compile(r"[^\W_]+").finditer
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _LINKS = ("", "s", "n", "en", "e", "es")  # what may stand between the parts, like the s in Arbeitshose
-# A compound's last part has at least four letters, or is one of these. The dictionaries have too many shorter scraps.
+# A compound's last part has at least four letters, or is one of these. Many shorter entries are not real words.
 _SHORT_PARTS = frozenset("öl tür hut tee uhr set rad bad eis box jas tas bed pan kom zak mes pak".split())  # noqa: SIM905
 _SUFFIXES = re.compile(
     "(?:schaft|schap|lich|lijk|chen|heit|heid|keit|ling|los|loos|haft|baar|ende?|ieren|eren)(?:e[nrsm]?)?"

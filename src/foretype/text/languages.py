@@ -18,7 +18,7 @@ _CODE = re.compile("([a-z]{2,3})([-_][a-z0-9]+)*")
 # (Kanuri and Twi). With a region added, as in "kr-NG", they are accepted.
 _COUNTRIES = {"kr": "KR", "tw": "TW", "vnm": "VN", "chn": "CN", "twn": "TW", "jap": "JP"}
 _PRIVATE_USE = re.compile("q[m-z]|x[a-z]|zz")  # region codes that are reserved for private use, and name no country
-# These map a language code to the module that supports it. Those in `_EXTRAS` need the optional extra of that code.
+# These map a language code to the module or class that supports it. Those in `_EXTRAS` need the extra of that name.
 _EXTRAS = {"ja": "japanese", "zh": "chinese"}
 _BUILT_IN = {"de": "germanic.German", "nl": "germanic.Dutch", "ko": "initials.Korean"}
 # This finds the articles that are written onto the next word: elisions in French and Italian, and the Arabic al-.

@@ -1,4 +1,4 @@
-"""Puts the input into the other words in which a phrase may have it."""
+"""Rewords the input as a phrase might have it: in the singular, without small words, or with another unit name."""
 
 import re
 from functools import lru_cache

@@ -15,7 +15,7 @@ class SmallWords(NamedTuple):
 
 
 def _listed(aside: str, joining: str, others: str) -> SmallWords:
-    """English words occur in shops of every language, so add those that are not also words of another."""
+    """Return a language's small words, plus a few English ones, which occur in shops of every language."""
     lists = f"{aside} for with without".split(), f"{joining} & and of the".split(), others.split()
     return SmallWords(frozenset(lists[0]), frozenset(lists[1]), frozenset(word for each in lists for word in each))
 

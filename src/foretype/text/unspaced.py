@@ -27,14 +27,14 @@ def words_of(term: str) -> list[str]:
     """
     cuts = {0, len(term)}
     for run in _ANY_RUNS(term):
-        # ICU cuts a word in katakana that it doesn't know into scraps, so the last scrap stays with what it follows.
+        # ICU cuts an unknown katakana word into fragments, so a short final fragment stays joined to the one before.
         cuts |= {run.end(), *(run.start() + at for at in _starts(run[0]) if not _INSIDE_KATAKANA(run[0], at))}
     ordered = sorted(cuts)
     return [term[start:end] for start, end in pairwise(ordered)]
 
 
 def joined(words: Iterable[str]) -> str:
-    """Join words with spaces, except between two that are written without."""
+    """Join words with spaces, except between two words of scripts that are written without spaces."""
     text = " ".join(words)
     return text if not has_unspaced(text) else _NEEDLESS_SPACE.sub("", text)
 

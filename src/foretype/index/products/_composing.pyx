@@ -1,4 +1,4 @@
-"""Makes the `composed` tier: suggestions that keep the finished words, and go on as products that have them do.
+"""Makes the `composed` tier: suggestions that keep the finished words, and continue them from products' titles.
 
     typed       a product                                 suggestion
     red circ    Orbix 18-Volt Circular Saw in Red         red circular saw

@@ -278,7 +278,7 @@ cdef class Endings:
             self._offer(run, self.head, factor * GENERAL, 0 if run else GENERAL, is_guess)
 
     cdef void _back(self, Places run, float factor) noexcept:
-        """Add weight to a run by itself, without vouching for it. A white table lamp so backs "white table"."""
+        """Add to the `backing` of a run without offering the run, as a white table lamp does for "white table"."""
         cdef Ending* ending = self.tally.find(self.witness.digest(self.segment + 1, run))
         if ending != NULL:
             ending.backing += self.weight * factor

@@ -1,7 +1,7 @@
 """Cuts the input into words, and decides which terms each word may stand for.
 
     typed              also matches
-    shelves            shelf             the other number
+    shelves            shelf             the singular or the plural
     24 inch            24 in.            another way to write the unit
     bath tub           bathtub           two words written as one
     bathtub, 4x8       bath tub, 4 x 8   one word written as several

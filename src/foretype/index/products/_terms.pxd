@@ -13,7 +13,7 @@ cpdef enum:
     OPENS = 1  # the term is the first of a clause
     ASIDE = 2  # the term is a word such as "for" or "with", or follows one in its clause
     OUTSIDE = 4  # the term is not in the title, but in the brand, the category or a SKU
-    KEYWORD = 6  # both of those mark a SKU or a word of a variant. Such terms come last.
+    KEYWORD = 6  # `ASIDE` and `OUTSIDE` together mark a SKU or a word of a variant. Such terms come last.
     # `units/` sets these, and describes them.
     FILLER = 8
     SIZE = 16

@@ -19,7 +19,7 @@ cdef enum:
 
 @cython.final
 cdef class Wording:
-    """Words suggestions from the product that a witness read last. Call `expect` once for each input."""
+    """Writes out suggestions from the product that a witness read last. Call `expect` once for each input."""
 
     def __cinit__(self, Witness witness not None):
         self.witness, self.spellings = witness, {}

@@ -13,7 +13,7 @@ numbered best seller first, and then shortest title first.
     list_bitmaps     for each list, 0 or else 1 + the number of its bitmap
     bitmaps          64-bit words. Each bitmap has a bit for every product, and starts on a new word.
     entry_starts     where each product starts in `entries` (+1)
-    entries          term << 8 | flags, for each term of a product in order, the title's first. See `_terms.pxd`.
+    entries          term << 10 | flags, for each term of a product in order, the title's first. See `_terms.pxd`.
     weights          each product's weight, which grows with its sales, in thousandths
     product_paths    each product's category, as an index into `Notes.paths`
     product_records  the number of each product's record

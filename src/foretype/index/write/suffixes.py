@@ -14,7 +14,7 @@ from foretype.index.write.packing import Numbers, column, sorted_pairs
 # Suffixes are sorted in chunks of about this many, which is few enough to stay in the processor's cache. A chunk can be
 # larger, because the suffixes that start with the same word are never split up.
 _SORTED_AT_ONCE = 1 << 16
-_SUFFIXES_A_LEADER_SET = 200  # at most one range has leaders for this many suffixes, however repetitive the text
+_SUFFIXES_A_LEADER_SET = 200  # bounds the column `leaders`: at most one range gets them per this many suffixes
 
 
 def sorted_suffixes(tokens: Numbers, word_key: Numbers, word_flags: Numbers) -> Numbers:

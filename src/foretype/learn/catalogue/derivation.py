@@ -34,7 +34,8 @@ from foretype.text.unspaced import joined
 # Runs and short titles come from at most this many titles, the best sellers first. More would take longer and need more
 # memory. The words of the other titles are still found by the `composed` tier.
 MAX_TITLES = 200_000
-MAX_TERMS = 2_000_000  # they stop sooner if the titles have this many different terms, well before an entry is full
+# No more titles are read once they have this many different terms, so that a term's number always fits in an entry.
+MAX_TERMS = 2_000_000
 MAX_SHORT_TERMS = 6  # a title, or its first clause, is short if it has at most this many terms
 MAX_LENGTH = 45  # the most characters in a derived phrase
 # A phrase is given at most this many of its products' categories. A path such as "Men > Shoes" counts as one, although

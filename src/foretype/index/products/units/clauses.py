@@ -11,8 +11,8 @@ from foretype.index.write.packing import Numbers
 # A *tie* is the normalised mutual information of two neighbouring terms. They may always be parted if it is below the
 # first figure. If it is above the second, they are parted only where titles often end.
 LOOSE_TIE, FIRM_TIE = 0.2, 0.55
-# If names come last, the same few terms end most first clauses. So they do if knowing a term explains this share of the
-# variance in whether it ends one.
+# If names come last, the same few terms end most first clauses. So names are taken to come last if knowing a term
+# explains at least this share of the variance in whether it ends a first clause.
 LAST_FROM = 0.35
 # In these languages a name comes first, even if a few colours or sizes happen to end most of a small shop's titles.
 NAME_FIRST = ("ar", "es", "fr", "id", "it", "pt", "th", "vi")
@@ -26,7 +26,7 @@ class Cuts(NamedTuple):
     may_close: Flags  # the term closes in other titles, although perhaps not after this one's previous term
     tied: Flags  # the term before needs this one
     names: Flags  # a short form of the product's own name
-    heads: Flags  # the last term of that name. This and the other fields are all false if names come first.
+    heads: Flags  # the last term of that name. This field and the next two are all false if names come first.
     nouns: Flags  # the term is often a head, and means something by itself
     vague: Flags  # the term is often a head, but means little by itself, as "kit" does
 

@@ -1,4 +1,4 @@
-"""Finds the *filler* in a catalogue's titles, which is the terms that no name has.
+"""Finds the *filler* in a catalogue's titles: the terms that are no part of a product's name.
 
     Voltra   18-Volt   Drill   ZX-4410   for   Wood,   Free   Shipping
              size              code      small         sales talk

@@ -12,7 +12,7 @@ from foretype.index.products.units.counting import after, before
 LEAST_ENDS = 0.09  # a suggestion may end with two terms only if they end a clause this often. "Đựng" (holding) doesn't.
 PRIOR_ENDS = 0.3  # how often a term is taken to end a clause, until there is evidence
 NEARLY = 0.1  # a term may still close if its tie to the next is only this much stronger than its tie to the one before
-LONGEST_NAME = 4
+LONGEST_NAME = 4  # in terms
 
 
 def cuts(clauses: Clauses) -> Cuts:

@@ -7,7 +7,7 @@ from foretype.index.products.units.counting import Flags, Shares, after, before
 from foretype.index.products.units.filler import COMMON
 from foretype.text.inflection import stem
 
-FREQUENT = 10  # the share of a term's occurrences that do something is trusted if it has this many
+FREQUENT = 10  # statistics about a term, or a pair of terms, are trusted once it occurs this many times
 # A unit may begin with two terms only if this share of their occurrences, or this many, start something.
 LEAST_STARTS, ENOUGH_STARTS = 0.1, 4
 ENOUGH_KINDS = 2.5  # or if they follow this many different terms. "Load washer" follows only "top" and "front".
@@ -21,7 +21,7 @@ MOST_COMMONER = 20  # a term is never tied to one that is this many times rarer,
 # wherever it stands from the third.
 NOUN_SHARE, CLEAR_SHARE, SURE_SHARE = 0.12, 0.24, 0.4
 NAMING_TIE = 0.25  # a name includes the unit before its head if their tie is above this. "White door" is below it.
-LONGEST_NAME = 3
+LONGEST_NAME = 3  # in terms
 # A head is vague if it follows this many terms, most of which are nouns, and none of which takes over this share.
 VAGUE_AFTER, VAGUE_LARGEST = 12, 0.2
 
@@ -68,7 +68,7 @@ def _may_begin(clauses: Clauses, ties: Shares) -> Flags:
     of_term = (counts.of_terms(starts) + 0.5) / (counts.alone + 1)
     of_pair = (counts.of_pairs(before(starts) & clauses.is_pair) + 2 * before(of_term)) / (counts.together + 2)
     pair_starts = (of_pair >= LEAST_STARTS) | (of_pair * counts.together >= ENOUGH_STARTS)
-    # So may two terms that follow several others, which themselves go on in other ways.
+    # Two terms may also start a unit if they follow several different terms that usually go on in other ways.
     is_free = clauses.is_pair & (2 * counts.together < before(counts.alone))
     kinds = counts.of_pairs(before(is_free) & clauses.is_pair, before(np.reciprocal(np.maximum(counts.together, 1))))
     pair_starts |= (kinds >= ENOUGH_KINDS) & (counts.together >= FREQUENT)
@@ -82,7 +82,7 @@ def _may_begin(clauses: Clauses, ties: Shares) -> Flags:
 
 
 def _brand_ends(clauses: Clauses) -> Flags:
-    """Return the last term of each title's brand, which is the first that its titles follow in different ways."""
+    """Return the last term of each title's brand: the first term after which the brand's titles differ."""
     counts, ends = clauses.counts, np.zeros(len(clauses.words), bool)
     inside = clauses.openers & (2 * counts.of_terms(clauses.openers) >= counts.alone)
     branches = clauses.lasts | (2 * after(counts.together) < np.where(clauses.openers, counts.alone, counts.together))
