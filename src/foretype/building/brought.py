@@ -1,4 +1,4 @@
-"""Tells which phrases one import brought, so that its summary counts only those among the phrases held back."""
+"""Telling which phrases came from one import, so that its summary counts only its own held-back phrases."""
 
 from array import array
 from bisect import bisect_left

@@ -26,7 +26,7 @@ from foretype.text import key
 # When products are sent, the phrases are derived again at once if the catalogue has at most this many products. A
 # larger catalogue's phrases wait for the next base.
 DERIVED_AT_ONCE_UP_TO = 20_000
-# When that is done, a phrase is scored again only if its weight has changed by more than this share.
+# `derive_changed` ignores a change in a phrase's weight of up to this share, to keep the fresh index small.
 _NOTICED_SHARE = 0.1
 # Readers discard a search that looks like a phone or card number, unless it is on a published list of the catalogue's
 # own numbers, such as barcodes. That list has at most this many numbers, each of which takes 8 bytes.
@@ -36,7 +36,7 @@ _OPTIONAL_FIELDS = ("categories",)
 
 
 def derive_all(workspace: Workspace) -> None:
-    """Derive and store the catalogue's phrases and long numbers, unless its text is the same as when that was done."""
+    """Derive and store the catalogue's phrases and long numbers, unless they are already up to date."""
     store, collection, progress = workspace.store, workspace.collection, workspace.progress
     with store.reading() as connection:
         current, earlier = (

@@ -105,7 +105,7 @@ def _publish(workspace: Workspace, built: Products | None) -> Manifest:
             if current.is_deleted:
                 return manifest
             base = manifest.products or Products((), 0, view.language)
-            # Another build may have published a later base meanwhile. One from before a restore doesn't count.
+            # Another build may have published a later base meanwhile. Keep it, unless it predates a restore.
             if built and not built.revision < base.revision <= current.latest:
                 base = built
             ids = products.changed(connection, collection, base.revision)

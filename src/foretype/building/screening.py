@@ -9,6 +9,8 @@ from foretype.index.sharding import Ranked
 from foretype.learn.scoring import Standing, owned_accents
 from foretype.rules.blocklist import Blocklist
 
+# A base lists its blocked phrases if there are at most this many, so that an unblock needs no new base (see
+# `shortcut`). A higher limit makes the base's files larger.
 MOST_LISTED = 20_000
 
 # A function that runs the policy classifier. It takes a mapping from identity to phrase, and returns a mapping from the

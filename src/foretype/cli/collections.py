@@ -27,13 +27,13 @@ def collections(
     data: options.Data = None,
     collection: options.Collection = None,
 ) -> None:
-    """List the collections, or delete, close or open one."""
+    """List the collections, delete one, or make one private or public."""
     from foretype.errors import ForetypeError
     from foretype.operations import collections, erasure
 
     named = [each for each in (delete, private, public) if each is not None]
     if len(named) > 1 or "" in named or (new and not (private or public)):
-        raise ForetypeError("Give one of --delete, --private and --public, which each takes the name of a collection.")
+        raise ForetypeError("Give one of --delete, --private and --public, followed by the name of a collection.")
     name, is_opened_or_closed = next(iter(named), collection), bool(private or public)
     with options.workspace(data, name, create=new, any_collection=not is_opened_or_closed) as workspace:
         name = workspace.collection

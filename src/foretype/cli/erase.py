@@ -27,9 +27,8 @@ def remove(
         removed = erasure.remove(workspace, phrases)
     for text in phrases:
         print(f"Removed {text!r}." if text in removed.found else f"Nothing was stored of {text!r}.")
-    print(
-        f"{'It stays' if len(phrases) == 1 else 'They stay'} out of later imports and searches, until `foretype edit`."
-    )
+    stays, it = ("It stays", "it") if len(phrases) == 1 else ("They stay", "them")
+    print(f"{stays} out of later imports and searches, until `foretype edit` adds {it} again.")
     for rule in removed.rules_kept:
         print(f"Kept {rule}. It applies to other phrases or collections too; `foretype rules --remove` deletes it.")
     if removed.similar:

@@ -69,7 +69,7 @@ def feeds(
 
 
 def _run(workspace: "Workspace", name: str | None, force: bool) -> None:
-    """Run some feeds. One that fails doesn't stop the others, but makes the command fail."""
+    """Run the named feed, or all of them. One that fails doesn't stop the others, but makes the command fail."""
     from foretype.operations import feeds
 
     if not (chosen := feeds.find(workspace, name)):

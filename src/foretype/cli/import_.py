@@ -17,10 +17,8 @@ def import_(
         list[str],
         typer.Argument(
             help="The files to import, each by its path or its http or https address: your platform's export or feed, "
-            "an "
-            "access log, CSV, TSV, JSON, JSON Lines, Parquet, a workbook such as .xlsx, or text with one phrase on "
-            "each "
-            "line. Any of them may be gzipped."
+            "an access log, CSV, TSV, JSON, JSON Lines, Parquet, a workbook such as .xlsx, or text with one phrase on "
+            "each line. Any of them may be gzipped."
         ),
     ],
     kind: options.Kind = None,
@@ -50,7 +48,7 @@ def import_(
 ) -> None:
     """Import phrases, search logs or products from files.
 
-    The rows are stored, and then a new snapshot is built and published. `foretype rollback` undoes the import.
+    The rows are stored, and then published. `foretype rollback` undoes the import.
     """
     from foretype.ingest.files.options import import_options
     from foretype.operations.importing import import_from

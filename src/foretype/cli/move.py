@@ -28,7 +28,7 @@ def move(
     if not settings.store:
         raise ForetypeError("There is nowhere to move to. Set store, or FORETYPE_STORE, to a postgresql:// URL.")
     if not (settings.data / FILE_NAME).exists():
-        raise ForetypeError(f"{settings.data} holds no embedded store to move. Check --data.")
+        raise ForetypeError(f"{settings.data} holds no SQLite store to move. Check --data.")
     with options.workspace(data, collection, create=True) as workspace:
         moved = backup.move(workspace, replace_existing=replace)
     print(f"Moved to {workspace.store.name}, and published: {', '.join(moved) or 'nothing'}.")

@@ -109,7 +109,7 @@ Site = Annotated[
     str | None,
     Option(
         metavar="URL",
-        help="The address of your shop's home page. It makes products' links, where an export has only their handles.",
+        help="The address of your shop's home page. Needed to make product links if an export has no full URLs.",
     ),
 ]
 Parameter = Annotated[

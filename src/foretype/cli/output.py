@@ -61,7 +61,7 @@ def print_added(new: "Sequence[Changed]", given: int) -> None:
     if given == 1:
         print(f"Added rule {new[0].rule.id}: {describe(new[0].rule)}." if new else "That rule is in force already.")
     else:
-        print(f"Added {count(len(new), 'rule')}; {given - len(new):,} repeated others.")
+        print(f"Added {count(len(new), 'rule')}; skipped {count(given - len(new), 'duplicate')}.")
     print_cautions(new)
 
 

@@ -42,7 +42,7 @@ class Feeder:
                 with store.writing() as connection:
                     stored.change(connection, feed.id, error="Its import was killed, perhaps for lack of memory.")
         with store.reading() as connection:
-            # A time further off than one period means that the clock has been put back.
+            # A feed that is due more than one period from now is run at once, because the clock has been set back.
             now, every = time.time(), stored.read(connection)
             due = [each for each in every if not now < each.due <= now + max(each.every, feeds.RETRY_SECONDS) + 1]
         if feed_due := min(due, key=lambda each: each.due, default=None):

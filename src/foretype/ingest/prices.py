@@ -84,7 +84,8 @@ def _parts(given: str, currency: str | None) -> tuple[str, str | None, str, bool
     if (currency or "".join(signs)) in _NO_DECIMALS:
         return number, currency, other, True
     thousands = "," if parts[1].strip() == "€" and number[-4] == "," else _THOUSANDS.get(currency or "")
-    # In dollars and pounds a comma is never a decimal mark. Another currency's habit needs the source not to differ.
+    # Beside a sign such as $ or £, a comma surely separates thousands. Otherwise the currency's usual mark is only a
+    # guess, which `read_price` checks against the mark that the price's source uses.
     return number, currency, other if thousands == number[-4] else "", thousands == number[-4] == "," and bool(signs)
 
 

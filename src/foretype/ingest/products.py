@@ -22,7 +22,7 @@ _COUNT = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _SKU_SEPARATORS = re.compile("[,;\n]")
 _YES = {"true", "t", "yes", "y", "on", "x", "ja", "oui", "wahr", "có", "vrai", "verdadero", "vero", "waar", "истина"}
 _NO = {"false", "f", "no", "n", "off", "nein", "non", "falsch", "không", "faux", "falso", "onwaar", "ложь"}
-# For each thing that a cell can say, these are the other words for yes, and the other words for no.
+# For stock and for visibility, these are the words that mean yes and the words that mean no, besides `_YES` and `_NO`.
 _WORDS = {
     "stock": (
         {

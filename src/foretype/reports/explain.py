@@ -99,7 +99,8 @@ def _explain(workspace: Workspace, typed: str, phrase: str, category: str | None
     catalogue, listed = suggester.source.catalogue, suggester.source.look_up(phrase)
     if catalogue and listed and not catalogue.is_sold(listed):
         message = (
-            "The products that it leads to are all sold out, hidden, deleted or blocked. It returns when one does."
+            "The products that it leads to are all sold out, hidden, deleted or blocked. It is suggested again when "
+            "one of them is back on sale."
         )
         return Explanation("products gone", message, parts=outcome.parts)
     if not key(typed) and getattr(outcome.phrase, "source", "") == "browsers" and not approved:
@@ -186,6 +187,6 @@ def _not_matched(
     message = (
         f"Over {DEEPEST_RANK:,} phrases come before it."
         if deep
-        else ("It matches only inside a word or with a correction, and the input has closer matches.")
+        else "It matches only inside a word or with a correction, and the input has closer matches."
     )
     return Explanation("outranked", message, parts=outcome.parts, outranked_by=[each.text for each in found])

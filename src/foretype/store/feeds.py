@@ -1,4 +1,4 @@
-"""Stores feeds, which are addresses that are imported again and again. `imports` stores their contents."""
+"""Stores feeds, which are addresses that are imported on a schedule. `imports` stores their contents."""
 
 from typing import Any, NamedTuple
 

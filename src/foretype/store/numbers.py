@@ -1,4 +1,4 @@
-"""Stores the long numbers in a catalogue's ids and titles, such as barcodes.
+"""Stores the long numbers in a catalogue's ids, titles and SKUs, such as barcodes.
 
 A search for one of these numbers is not treated as personal data. The numbers are collected again whenever phrases are
 derived from the whole catalogue.

@@ -25,7 +25,7 @@ class Stamp(NamedTuple):
     """When and where an update was sent."""
 
     sent: float
-    removes: bool  # whether the update deletes the product or marks it as out of stock
+    removes: bool  # whether the update deletes the product, hides it or marks it as out of stock
     topic: str = ""  # Kafka's id for the topic, or empty for an update through the admin API
     partition: int = 0
     offset: int = 0

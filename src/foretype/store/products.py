@@ -98,7 +98,7 @@ def read(connection: Connection, import_ids: Sequence[int], ids: Collection[str]
 
 
 def page(connection: Connection, import_ids: Sequence[int], containing: str, after: str, size: int) -> list[ProductRow]:
-    """Return the first products and variants whose ids come after `after`, and whose id, title or SKUs have a text."""
+    """Return up to `size` products and variants with ids after `after`, whose id, title or SKUs have `containing`."""
     wanted = _current(import_ids, *ProductRow._fields).where(table.c.deleted.is_(None), table.c.id > after)
     if containing:
         columns = table.c.id, table.c.title, table.c.skus

@@ -16,7 +16,7 @@ class Revisions(NamedTuple):
     products: int = 0  # the revision at which an import of products was last made or undone
     erased: int = 0  # the revision of the last erasure; older snapshots must be deleted or rewritten
     is_deleted: bool = False
-    wording: int = 0  # the revision at which a sent product last came, went or changed its text
+    wording: int = 0  # the revision at which a sent product last went on sale, went off sale or changed its text
 
 
 def every(connection: Connection) -> dict[str, Revisions]:

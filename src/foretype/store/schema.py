@@ -27,7 +27,7 @@ collections = Table(
     Column("erased_revision", BigInteger, nullable=False),
     # A deleted collection keeps its row, so that its revisions keep rising if the name is used again.
     Column("is_deleted", Boolean, nullable=False),
-    # The revision at which a sent product last came, went or changed its text. A change of price doesn't count.
+    # The revision at which a sent product last went on sale, went off sale or changed its text. Prices don't count.
     Column("wording_revision", BigInteger, nullable=False),
 )
 

@@ -54,7 +54,7 @@ def body(rows: Iterable[Row], header: Sequence[str], layout: Layout, report: Fil
 
 
 def _held(rows: Iterable[Row], width: int, report: FileReport) -> Iterator[Row]:
-    """Yield the rows that were held back as titles, but for comments."""
+    """Yield the rows that were held back as possible titles of a second table, except those that are comments."""
     for number, cells in rows:
         if str(cells[0]).startswith("# "):
             report.skip(number, "the line is a comment")

@@ -205,8 +205,8 @@ class ColumnNames:
             raise UnreadableError(
                 table.path,
                 f"none of its columns ({names}) is known to hold the text. Name it with --column text=NAME. If there "
-                "is "
-                "no header, give its number, as in --column text=1, or give --format lines if each line is a phrase.",
+                "is no header, give its number, as in --column text=1, or give --format lines if each line is a "
+                "phrase.",
             )
         found = None if platform or guessing or self.is_mapped else (header := Header(plain)).platform()
         if found and header.first(list(found.visible)) is not None:
@@ -234,7 +234,7 @@ class ColumnNames:
         return Layout(kind, columns, ignored, is_clear, self.is_numbered, platform, chosen)
 
     def _platform(self, plain: list[str]) -> Platform | None:
-        """Return the platform whose export has these columns, unless the owner wants other rows from it."""
+        """Return the platform whose export has these columns, or None if none has or --kind contradicts it."""
         found = Header(plain).platform()
         is_vouched = found and found.kind == "searches" and self._kind == "phrases"
         return found if found and (self._kind in (None, found.kind) or is_vouched) else None

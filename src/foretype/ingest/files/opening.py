@@ -29,7 +29,7 @@ class FilePreview:
     columns: dict[str, str]
     header: list[str]
     rows: list[list[str]]
-    format: str | None  # the product whose format the file has, if one was recognised
+    format: str | None  # such as "a Shopify export", if the file has a well-known format
 
 
 def open_files(paths: Sequence[Path], options: ImportOptions, progress: Progress) -> list[Rows]:
@@ -52,7 +52,7 @@ def preview_file(path: Path, options: ImportOptions) -> FilePreview:
     names = ColumnNames(options.columns, options.kind)
     table = _open(path, names, options)
     # If no column is recognised as the text, open the file again with its first named column as the text. A first row
-    # that has a number is probably data, which `layout` says.
+    # that has a number is probably data, so leave it for `layout` to refuse with advice.
     if not names.known(table.header) and any(table.header) and not any(each.isdecimal() for each in table.header):
         names = ColumnNames({"text": next(filter(None, table.header))}, options.kind)
         table = _open(path, names, options)

@@ -24,8 +24,8 @@ _Reader = Callable[[Cell, int, dict[str, Any]], None]
 def read_products(rows: Rows, tally: ProductTally) -> Iterator[ProductRow]:
     """Yield the product or variant in each usable row.
 
-    A row needs no title if it is a variant: if it has a parent, or has the same id as the row before it. Nor does one
-    that takes a product off sale.
+    A row needs no title if it is a variant: if it has a parent, or has the same id as the row before it. Nor does a
+    row that hides a product.
     """
     columns, report, last_id = rows.columns, rows.report, None
     id_at, brand_at, category_at = columns.get("id"), columns.get("brand"), columns.get("category")

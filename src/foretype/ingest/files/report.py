@@ -18,7 +18,7 @@ class FileReport:
     unit: str  # what messages call a row of this file: "line", "row" or "record"
     columns: dict[str, str]  # maps each role to the name of its column
     ignored: list[str]  # the names of the columns that have no role
-    format: str | None = None  # such as "a Shopify export", if the file is recognised as some product's
+    format: str | None = None  # such as "a Shopify export", if the file has a well-known format
     used: int = 0
     needs_site: bool = False  # whether the products have no links, but would have if --site were given
     ends_short: bool = False  # whether the last row has fewer cells than the header

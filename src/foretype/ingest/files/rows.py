@@ -16,7 +16,7 @@ from foretype.ingest.files.platforms.translation import Getter, Translation
 from foretype.ingest.files.report import FileReport
 from foretype.ingest.files.tables import Cell, SparseRow, Table
 
-# Reports of searches have these in place of a text that they don't know, or of the rest of their rows.
+# Analytics reports use these placeholders for an unknown search, or for all the searches that they don't list.
 _NOT_SEARCHES = frozenset(["(other)", "(not set)", "(not provided)", "(none)"])
 # A row is a spreadsheet's total if its text is one of these, and its figure is at least the sum of the other rows'.
 _TOTALS = {

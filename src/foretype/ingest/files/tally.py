@@ -1,4 +1,4 @@
-"""Counts the products of an import as a shopper would: a product with all of its variants is one."""
+"""Counts the products of an import. A product and all of its variants count as one."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator

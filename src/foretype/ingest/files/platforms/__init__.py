@@ -22,7 +22,8 @@ class Source(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
 
     column: str = ""
     pattern: str = ""  # if given, the value is what this regular expression's group finds in the column
-    # If given, the cell holds this other column's value of some row, and the value is that row's id.
+    # If given, the cell refers to another row by what that row has in this column, such as its SKU. The value is then
+    # that row's id.
     look_up: str = ""
     template: str = ""  # used instead of a column, as in "{site}/products/{handle}". Every field must have a value.
 
@@ -35,9 +36,8 @@ class Sale(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
     percent: list[str] = []
     starts: list[str | Source] = []
     ends: list[str | Source] = []
-    dates: str | None = (
-        None  # the order in which the platform writes a date such as 1/2/24, unless the file shows another
-    )
+    # The order, such as "mdy", in which the platform writes a date like 1/2/24. It is used if the file leaves a doubt.
+    dates: str | None = None
 
 
 class Categories(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
@@ -49,7 +49,7 @@ class Categories(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
 
 
 class Variants(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
-    """Says that a product's row lists its variants, rather than each variant naming its parent."""
+    """How a product's row lists its variants, in an export whose variants don't name their parent."""
 
     column: str
     pattern: str  # each match's group is the id of a variant
@@ -84,7 +84,7 @@ class Header:
         self.columns = dict(reversed([*named, *((_DECORATION.sub("", name), at) for name, at in named)]))
 
     def platform(self) -> Platform | None:
-        """Return the platform that matches by the most columns, if any does."""
+        """Return the platform whose export has these columns, or None. Of several, the one that names the most wins."""
         matches = (
             (len(names), each)
             for each in platforms()

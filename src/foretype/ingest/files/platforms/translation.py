@@ -20,9 +20,9 @@ from foretype.ingest.products import MAX_NAME_LENGTH, plain_word
 Cells = Sequence[Cell]
 Getter = Callable[[Cells, int], Cell]  # takes a row's cells and its number
 
-FEW_PEOPLE = (
-    3  # a search that fewer people made counts once for each, so that one person's repeats can't pass the floor
-)
+# If a report says that fewer people than this made a search, each of them counts once, so that one person's repeats
+# can't pass the privacy floor.
+FEW_PEOPLE = 3
 
 
 class Hidden(str):
@@ -30,7 +30,10 @@ class Hidden(str):
 
 
 class Translation:
-    """Has a getter for each role that needs more than a plain column, except the roles that the owner has `chosen`."""
+    """Builds `getters`, which maps each role to a function that takes the role's cell from a row of an export.
+
+    The roles in `chosen` get no getter, because the owner has named other columns for them.
+    """
 
     def __init__(
         self, platform: Platform, header: Header, table: Table, chosen: Collection[str], options: ImportOptions

@@ -26,7 +26,7 @@ _HOME_PAGE, _ON_HOME_PAGE = (
     re.compile(r"(?:/[a-z]{2}|/shop)?/?(?:index\.php)?").fullmatch,
     ("s", "search", "search_query"),
 )
-# These paths are for half-typed searches, or for files.
+# Requests for these paths fetch suggestions for half-typed text, or static files, so they are not searches.
 _NO_PAGE = re.compile(
     r"suggest|autocomplete|typeahead|predictive|ajax|\.(?:js|css|png|jpe?g|gif|webp|avif|svg|ico|woff2?)$", re.I
 ).search
@@ -116,7 +116,7 @@ def _iso(moment: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def _visitor(who: str, forwarded: str | None) -> str:
-    """Return the visitor's network. Behind a proxy, that is the last address in X-Forwarded-For that is no proxy's."""
+    """Return the visitor's network. Behind a proxy, that is the last address in X-Forwarded-For that is not private."""
     direct = next((each for each in who.split() if network_of(each)), None)
     if direct is None:  # the log has host names
         return "".join(who.split()[:1])

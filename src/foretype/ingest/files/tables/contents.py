@@ -11,7 +11,7 @@ from foretype.ingest.files.tables.table import UnreadableError
 
 _START_BYTES = 1 << 14
 _TABLE = "Give a table of products, searches or phrases."
-# What a file is if it starts so, and what to do about it.
+# This maps a pattern for a file's first bytes to what such a file is, and what the owner should do about it.
 _UNREADABLE = {
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP|II\*\0|MM\0\*|.{4}ftyp": f"an image or a video. {_TABLE}",
     rb"%PDF-": f"a PDF document. {_TABLE}",

@@ -85,7 +85,7 @@ def with_header(path: Path, top: list[str], options: ReadOptions) -> Table | Non
     while (start := found[-1].end if found else 0) < min(len(top), HEADER_SEARCH_ROWS):
         candidates = (_record(path, top, start, separator) for separator in SEPARATORS)
         found.append(max(candidates, key=lambda record: (options.known_columns(record.cells), len(record.cells) > 1)))
-        # Only a report, which starts with comments, has so much above its header.
+        # Stop early, unless the file starts with a comment. Only such reports have more rows above their header.
         if len(found) == _SAMPLED_LINES and not top[0].lstrip('"').startswith("#"):
             break
     at = find_header([record.cells for record in found], options)

@@ -59,7 +59,7 @@ def unwrapped(records: Records, options: ReadOptions) -> Export:
 
 
 def _action(record: Any) -> tuple[str, str, str | None] | None:
-    """Return the name of a bulk file's action, and its document's index and id, or None if the record is no action."""
+    """Return the name of a bulk file's action, and its document's index and id, or None for any other record."""
     if not isinstance(record, dict) or len(record) != 1:
         return None
     [(name, about)] = record.items()
@@ -85,7 +85,7 @@ def _of_bulk(records: Records) -> Export:
     """Return the documents that a bulk file leaves in an index, once its updates and deletions are applied."""
     patches: dict[str | None, list[tuple[int, dict[str, Any]]]] = {}
     deletions: dict[str | None, int] = {}  # the line of each id's last deletion
-    written = array("q")  # a hash of each document's index and id, which takes less memory than they would
+    written = array("q")  # each document's index and id, hashed to save memory
     for number, name, index, id, document in _operations(records):
         if name != "delete" and id is not None:
             written.append(hash((index, id)))

@@ -33,7 +33,8 @@ def open_text(path: Path, options: ReadOptions) -> Table:
         return _plain(path, options, table.header[0], top.index(filled[0]) + 1)
     entries = [line for line in filled if not _COMMENT(line)]
     if (weighed := [line for line in entries if "\t" in line.strip()]) and all(map(_ENTRY, weighed)):
-        # Texts with whole numbers could as well be counts of searches, which must pass the privacy floor.
+        # If every line has a whole number, the numbers could be counts of searches, which must pass the privacy floor.
+        # Such a file is read as a dictionary only if the owner gives --kind.
         is_clear = len(weighed) < len(filled) or any(
             not line.partition("\t")[2].strip().isdecimal() for line in weighed
         )
@@ -45,8 +46,7 @@ def open_text(path: Path, options: ReadOptions) -> Table:
             path,
             "its lines have columns, but no header names them. Add a first line such as text,weight; or number the "
             "columns and say what the rows are, as in --column text=1 --column weight=2 --kind phrases; or give "
-            "--format "
-            "lines to take each whole line as a phrase.",
+            "--format lines to take each whole line as a phrase.",
         )
     return open_lines(path, options)
 

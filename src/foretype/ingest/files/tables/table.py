@@ -59,7 +59,7 @@ class ReadOptions:
     sheet: str | None = None
     kind: Kind | None = None  # what the owner says that the rows are
     is_mapped: bool = False  # whether the owner has said which column has the text
-    is_numbered: bool = False  # whether that was by number. The columns are then named "1", "2" and so on.
+    is_numbered: bool = False  # whether it was given by number. The columns are then named "1", "2" and so on.
     parameter: str | None = None  # the query parameter that has the search, in an access log
 
 
@@ -71,10 +71,10 @@ class Table:
     header: Sequence[str]
     rows: Callable[[], Iterator[Row]]  # each call starts again from the first row
     unit: str  # what messages call a row of this file: "line", "row" or "record"
-    # A parser that recognises a particular product's format sets the next two fields.
+    # A parser that recognises a well-known format sets the next two fields.
     format: str | None = None  # what to call the format, such as "an access log"
     kind: Kind | None = None
-    # The reasons for which the parser left rows out, with their numbers, in the last whole pass over `rows`.
+    # How many rows the parser left out for each reason, in the last whole pass over `rows`.
     passed_over: Counter[str] = field(default_factory=Counter)
 
     def place(self, number: int, column: int) -> str:

@@ -32,7 +32,7 @@ def open_workbook(path: Path, options: ReadOptions) -> Table:
     sheets: defaultdict[str, list[Row]] = defaultdict(list)
     for name, row in confined(partial(_filled_rows, sheet=options.sheet), path, "python_calamine", _ADVICE):
         if sheets[name] and sheets[name][-1][0] < row[0] - 1:
-            sheets[name].append((row[0] - 1, []))  # a gap may part two tables
+            sheets[name].append((row[0] - 1, []))  # keep one blank row, which may separate two tables
         sheets[name].append(row)
 
     tables, tops = {}, []

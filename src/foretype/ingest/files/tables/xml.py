@@ -90,7 +90,7 @@ def _items(path: Path) -> Iterator[etree._Element]:
 
 
 def _mended(path: Path, file: BufferedIOBase) -> Iterator[bytes]:
-    """Yield a feed in blocks, without the slips that templates make: a blank first line, and unescaped text."""
+    """Yield a feed in blocks, with common faults repaired: leading blanks, bare ampersands and control characters."""
     rest = file.read(_BLOCK_BYTES)
     if b"\0" in rest:  # UTF-16 can't be mended byte by byte
         yield from chain([rest], iter(partial(file.read, _BLOCK_BYTES), b""))
@@ -98,7 +98,7 @@ def _mended(path: Path, file: BufferedIOBase) -> Iterator[bytes]:
     rest = rest.removeprefix(BOM_UTF8).lstrip()
     while rest:
         block, end = file.read(max(_BLOCK_BYTES, len(rest) // 2)), len(rest)
-        if block:  # keep back what may go on in the next block
+        if block:  # hold back a tag or a CDATA section that may continue in the next block
             section = rest.find(b"<![CDATA[", rest.rfind(b"]]>") + 1)
             end = section if section >= 0 else max(0, rest.rfind(b"<"))
         if whole := rest[:end].translate(_WITHOUT_CONTROLS):
