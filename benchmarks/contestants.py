@@ -2,7 +2,6 @@
 
 import csv
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -96,10 +95,5 @@ def adapter_targets(trace: list[str], port: int, folder: Path) -> dict[str, Path
 
 def mounted(stack: ExitStack, data: Path) -> int:
     """Start the ASGI application in uvicorn, and return its port."""
-    port, settings = harness.free_port(), harness.environment(data=data, reply_cache_mb=0)
     uvicorn = [sys.executable, "-m", "uvicorn", "--factory", "foretype.asgi:create_app", "--log-level", "warning"]
-    process = stack.enter_context(harness.running([*uvicorn, "--port", str(port)], env=settings))
-    harness.wait_for(lambda: httpx.get(f"http://127.0.0.1:{port}/readyz", trust_env=False).is_success)
-    for thread in psutil.Process(process.pid).threads():
-        os.sched_setaffinity(thread.id, {harness.CONTESTANT_CORE})
-    return port
+    return serving.start(stack, [*uvicorn, "--port"], data=data, reply_cache_mb=0)

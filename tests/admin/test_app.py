@@ -64,6 +64,8 @@ def test_the_api_does_what_the_command_line_does_and_the_audit_log_says_who(fore
 
     block = {"action": "block", "text": "gun"}
     assert call(server, "POST", "rules/preview", json=block) == {
+        "causes": [{"term": "gun", "collection": "default"}] * 2,
+        "products": 0,
         "total": 2,
         "removed": [["gun case", 9], ["shotgun gun oil", 4]],
     }

@@ -127,7 +127,7 @@ def test_an_upload_is_mapped_edited_exported_compared_and_undone_and_markup_stay
     stays_text()
     assert violations(console) == []
     press(console, "Import")
-    expect(console.locator(".answer")).to_contain_text("Skipped 1 because the weight is not a number.")
+    expect(console.locator(".answer")).to_contain_text("Skipped 1 row because the weight is not a number.")
 
     visit(console, "Snapshots")
     console.get_by_role("button", name="Changes").first.click()

@@ -1,6 +1,7 @@
 import asyncio
 import subprocess
 import sys
+import uuid
 
 import pytest
 from support.servers import eventually, free_port
@@ -94,9 +95,11 @@ def test_events_go_in_batches_and_a_retry_counts_once(connect, foretype, server,
         retrying.report("late")
 
 
-def test_a_refused_key_raises(connect, server):
+def test_a_refused_key_raises_but_not_in_a_visitor_s_request(connect, server, caplog):
     client = connect(server.url, key="wrong")
     client.report("desk lamp")
+    eventually(lambda: "unknown or revoked" in caplog.text)
+    client.report("desk lamp", user=uuid.uuid4())
     with pytest.raises(RefusedError, match="unknown or revoked"):
         client.close()
 
@@ -111,3 +114,8 @@ client.report("wool hat", user=1 + bool(child))
 assert client.suggest("desk").suggestions and (not child or os.wait()[1] == 0)"""
     subprocess.run([sys.executable, "-c", program], check=True, timeout=60)
     assert foretype.status()["searches"] == 3
+
+
+def test_an_async_client_outlives_an_event_loop(server):
+    client = AsyncClient(server.url, timeout=20)
+    assert all(asyncio.run(client.suggest("desk")).suggestions for _ in range(3))

@@ -47,14 +47,15 @@ def show(browser, stack):
 def test_the_guide_leads_from_a_shopify_export_to_products_in_a_box(foretype, serve, show):
     write("products_export.csv", SHOPIFY)
     for line in "".join(examples("guide.md", "sh")).splitlines():
-        _, *words = shlex.split(line)
+        _, *words = shlex.split(line, comments=True)
         if words == ["serve"]:
             server = serve()
         else:
             foretype(*words)
     page = show(examples("guide.md", "html", server.url)[0] + FORM)
     page.get_by_role("combobox").fill("desk l")
-    expect(page.get_by_role("group", name="Products").get_by_role("option")).to_contain_text(["desk lamp"] * 2)
+    expect(page.get_by_role("group", name="Products").get_by_role("option")).to_contain_text(["0.00"] * 2)
+    expect(page.get_by_role("option", name="Oslo desk lamp $20.00")).to_be_visible()
     assert "Secret" not in page.get_by_role("listbox").inner_text()
     assert foretype.products("oslo")[0]["url"] == "https://shop.example/products/oslo"
     write("foretype.toml", examples("guide.md", "toml")[0])
@@ -130,7 +131,7 @@ TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "DIR
     make_package(views=views, asgi=asgi, settings=settings, urls=urls)
     write("results.html", f'{FORM}<script src="/suggest/widget.js" async></script><p>{{{{ others.0.text }}}}</p>')
     key = foretype("keys", "create", "webshop", "--scope", "events").strip()
-    with application("shop.asgi:application", DJANGO_SETTINGS_MODULE="shop.settings", SUGGEST_KEY=key) as http:
+    with application("shop.asgi:application", SUGGEST_KEY=key) as http:
         for person in range(3):
             http.get("/search?q=floor lamp", headers={"cookie": f"sessionid=person-{person}"}).raise_for_status()
         eventually(lambda: "floor lamp" in server.texts("floor"))
@@ -147,7 +148,8 @@ def test_fastapi(foretype, server):
     with application("shop.main:app", SUGGEST_KEY=foretype("keys", "create", "a", "--scope", "events").strip()) as http:
         mounted_routes_work(http, foretype)
         for person in range(3):
-            assert http.get("/search", params={"q": "floor lamp", "user": person}).json() == ["Oslo"]
+            reply = http.get("/search?q=floor lamp", headers={"x-forwarded-for": f"198.51.100.{person}"})
+            assert reply.json() == ["Oslo"]
     eventually(lambda: "floor lamp" in server.texts("floor"))
 
 

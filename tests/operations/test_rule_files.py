@@ -55,6 +55,8 @@ def test_a_bad_file_names_its_fault_and_changes_nothing(foretype, staged):
         ("[block]\ntext = 'a'", "must start with one of"),
         ("[[block]]\ntext = 'a'\n[[block]]\ntxt = 'b'", "[[block]] number 2: it has no field 'txt'"),
         ("[[block]]\ntext = '('\nmode = 'regex'", "regex can't be used"),
+        ('[[block]]\ntext = "\\bgun"\nmode = "regex"', "single quotes"),
+        ("[[pin]]\ntext = 'a'\nurl = 'javascript:alert(1)'", "http, https or relative"),
         ("[[boost]]\ntext = 'a'\nfactor = nan", "factor"),
         ("[[pin]]\ntext = 'a'\nend = 5", "a time is written"),
     ]:
@@ -66,7 +68,17 @@ def test_a_rule_for_every_collection_is_removed_only_when_asked_and_one_that_has
     foretype.load("text\nwater gun\n")
     foretype("rules", "--apply", write("rules.toml", examples("rules.md", "toml")[0]))
     write("rules.toml", "[[pin]]\ntext = 'Last year'\ntyped = ''\nend = 2020-01-01\n")
-    assert "See --all-collections" in foretype("rules", "--apply", "rules.toml")
+    said = foretype("rules", "--apply", "rules.toml")
+    assert "See --all-collections" in said and "it has ended: pin 'Last year'" in said
     assert foretype.texts() == []
     foretype("rules", "--apply", "rules.toml", "--all-collections")
     assert foretype.texts() == ["water gun"]
+
+
+def test_the_later_of_two_pins_in_the_file_comes_first_whatever_was_applied_before(foretype):
+    foretype.load("text\nlamp\n")
+    for texts in (["a", "b"], ["b", "a"], ["c", "b", "a"]):
+        write("rules.toml", "".join(f"[[pin]]\ntext = '{each}'\ntyped = ''\n" for each in texts))
+        foretype("rules", "--apply", "rules.toml")
+        assert foretype.texts() == [*reversed(texts), "lamp"]
+        assert "Nothing was changed" in foretype("rules", "--apply", "rules.toml")

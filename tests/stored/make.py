@@ -67,6 +67,10 @@ def make(folder):
     Index.build([Phrase("原神", 40, ["げんしん"], ["games"], {"url": "/g"}), ("Áo khoác", 990)]).save(
         folder / "saved.idx"
     )
+    if "--private" in foretype("collections", "--help"):
+        foretype("collections", "--private", "more")
+        foretype("keys", "create", "intranet", "--scope", "read", "--collection", "more")
+        QUESTIONS.append(["collections"])
     foretype("block", "gun")
     foretype("allow", "water gun")
     load("text\nundo me\n")

@@ -1,4 +1,4 @@
-"""Routes that list, create, close, open and delete collections."""
+"""Routes that list, create and delete collections, and make them private or public."""
 
 from dataclasses import replace
 

@@ -15,6 +15,7 @@ from foretype.common.progress import Item, Progress
 from foretype.errors import ForetypeError
 from foretype.reports.differences import Differences, differences
 from foretype.reports.overview import Overview, overview
+from foretype.store import privacy
 
 PATH = "/console"
 
@@ -103,6 +104,7 @@ class Site:
     public_url: str
     port: int
     failed_imports: dict[str, str]
+    private: list[str]  # the private collections
 
 
 @router.get("/site")
@@ -111,7 +113,9 @@ def describe_site(workspace: AnyCollection) -> Site:
     settings = workspace.settings
     failed = {name: str(error).encode(errors="replace").decode() for name, error in list(_failures.items())}
     names = workspace.repository.collections()
-    return Site(names, settings.collection, settings.public_url.rstrip("/"), settings.port, failed)
+    with workspace.store.reading() as connection:
+        private = privacy.every_private(connection)
+    return Site(names, settings.collection, settings.public_url.rstrip("/"), settings.port, failed, private)
 
 
 @router.delete("/progress", status_code=204)

@@ -20,6 +20,7 @@ class Applied:
     added: list[ChangedRule]
     removed: list[ChangedRule]
     kept: list[StoredRule]
+    ended: list[StoredRule]  # the pins and redirects that were skipped, because they have ended
 
 
 @router.get("/export")
@@ -34,4 +35,4 @@ def apply_rules(workspace: Collection, file: Upload, preview: bool = False, ever
     added, removed = (
         [ChangedRule.of(each.rule, cautions=each.cautions) for each in some] for some in (done.added, done.removed)
     )
-    return Applied(added, removed, list(map(StoredRule.of, done.kept)))
+    return Applied(added, removed, list(map(StoredRule.of, done.kept)), list(map(StoredRule.of, done.ended)))

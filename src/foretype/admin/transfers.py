@@ -92,7 +92,7 @@ class ImportSummary:
     """What an import read from its file, what it left out, and which snapshot is served after it."""
 
     kind: str
-    format: str | None  # such as "a Shopify export", if the file was recognised as some product's
+    format: str | None  # such as "a Shopify export", if the file has a well-known format
     rows: int
     products: ProductCounts | None
     needs_site: bool  # whether the products have no links, but would have if `site` were given

@@ -63,7 +63,8 @@ def block(
             return
         found = previews.preview(workspace, given, PREVIEWED, everywhere=everywhere)
     place = "all the collections" if everywhere else workspace.collection
-    print(f"It would remove {count(found.total, 'phrase')} from {place}. Nothing was saved.")
+    products = f" and {count(found.products, 'product')}" if found.products else ""
+    print(f"It would remove {count(found.total, 'phrase')}{products} from {place}. Nothing was saved.")
     if found.removed:
         rows = zip(found.removed, found.causes, strict=True)
         cells = [(text, f"{score:.6g}", cause.term, cause.collection) for (text, score), cause in rows]

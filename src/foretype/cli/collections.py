@@ -49,7 +49,7 @@ def collections(
             print(f"{name} is private. {how}" if private else f"{name} is public.")
         else:
             rows = [
-                (each.name, each.language or "", f"{each.phrases:,}", "private" if each.private else "public")
+                (each.name, each.language or "", f"{each.phrases:,}", "private" * each.private)
                 for each in collections.listed(workspace)
             ]
-            print_table(["collection", "language", "phrases", "access"], rows)
+            print_table(["collection", "language", "phrases", ""], rows)

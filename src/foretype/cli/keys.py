@@ -51,5 +51,8 @@ def keys(
             keys.revoke(workspace, name)
             print(f"Revoked {name}.")
         else:
-            rows = [(key.name, key.scope, shown(key.created), key.collection or "") for key in keys.listed(workspace)]
-            print_table(["name", "scope", "created (UTC)", "collection"], rows)
+            rows = [
+                (key.name, f"{key.scope} {key.collection or ''}".strip(), shown(key.created))
+                for key in keys.listed(workspace)
+            ]
+            print_table(["name", "scope", "created (UTC)"], rows)

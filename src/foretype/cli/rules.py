@@ -91,6 +91,8 @@ def _print_applied(done: "Applied", is_preview: bool) -> None:
         print(f"It would add or change {added}, and remove {removed}. Nothing was saved.")
     else:
         print(f"Added or changed {added}, and removed {removed}.")
+    for rule in done.ended:
+        print(f"Skipped, because it has ended: {describe(rule)}.")
     if done.kept:
         print(f"The file lacks {count(len(done.kept), 'rule')} for every collection. See --all-collections.")
     print_cautions([*done.removed, *done.added])

@@ -7,6 +7,7 @@ import secrets
 import time
 from datetime import datetime
 from typing import Any, Literal, Self, get_args
+from uuid import UUID
 
 import httpx
 import msgspec
@@ -18,6 +19,7 @@ from foretype.common.names import collection_name
 TIMEOUT_SECONDS = 0.5  # a suggestion that comes later than this is of no use to someone who is typing
 _LONGEST = 1000  # the server neither matches nor stores longer text, so the rest is not sent
 
+Id = str | int | UUID | None
 EventType = Literal["search", "select", "click", "purchase"]
 
 log = logging.getLogger("foretype.client")
@@ -35,11 +37,11 @@ class _Base:
             raise ValueError(f"The url can't be used: {error}") from None
         if address.scheme not in ("http", "https") or not address.host or address.query:
             raise ValueError("The url must be the public port's address, such as http://127.0.0.1:8080.")
-        if key is not None and not (key and key.isascii() and key.isprintable() and key == key.strip()):
+        if key is not None and not (_text("key", key) and key.isascii() and key.isprintable() and key == key.strip()):
             raise ValueError("The key must be an API key, exactly as `foretype keys create` printed it.")
         if not timeout > 0:
             raise ValueError("The timeout must be a number of seconds above 0.")
-        self._named = {} if collection is None else {"collection": collection_name(collection)}
+        self._named = {} if collection is None else {"collection": collection_name(_text("collection", collection))}
         self._timeout, headers = timeout, {"authorization": f"Bearer {key}"} if key else {}
         self._options: dict[str, Any] = {"base_url": address, "headers": headers, "timeout": timeout}
         self._outbox = Outbox(lambda: httpx.Client(**self._options, params=self._named), has_key=bool(key))
@@ -72,9 +74,15 @@ class _Base:
         return Reply(typed, [], failed=True)
 
     def _report(
-        self, query: str, user: str | int | None, results: int | None, type: str, product: str | int | None,
-        position: int | None, when: datetime | None,
-    ) -> None:  # fmt: skip
+        self,
+        query: str,
+        user: Id,
+        results: int | None,
+        type: str,
+        product: Id,
+        position: int | None,
+        when: datetime | None,
+    ) -> None:
         if type not in get_args(EventType):
             raise ValueError(f"type must be search, select, click or purchase, not {type!r}.")
         if when is not None and not (isinstance(when, datetime) and 1e9 < when.timestamp() < time.time() + 60):
@@ -113,10 +121,17 @@ class Client(_Base):
             return self._reply(typed, error)
 
     def report(
-        self, query: str, *, user: str | int | None = None, results: int | None = None, type: EventType = "search",
-        product: str | int | None = None, position: int | None = None, time: datetime | None = None,
-    ) -> None:  # fmt: skip
-        """Queue a search, a click or a purchase. Raise `RefusedError` if the server has refused earlier ones."""
+        self,
+        query: str,
+        *,
+        user: Id = None,
+        results: int | None = None,
+        type: EventType = "search",
+        product: Id = None,
+        position: int | None = None,
+        time: datetime | None = None,
+    ) -> None:
+        """Queue a search, a click or a purchase. If the server refuses it, the next `flush` or `close` raises."""
         self._report(query, user, results, type, product, position, time)
 
     def flush(self) -> bool:
@@ -138,34 +153,42 @@ class Client(_Base):
 
 
 class AsyncClient(_Base):
-    """A client for asyncio. Its methods are those of `Client`, as coroutines. Use it in one event loop."""
+    """A client for asyncio. Its methods are those of `Client`, as coroutines."""
 
-    _http: httpx.AsyncClient | None = None
+    _connected: tuple[asyncio.AbstractEventLoop, httpx.AsyncClient] | None = None  # connections belong to one loop
 
     async def suggest(
         self, typed: str, limit: int = 10, *, products: int = 0, scoped: int = 0, category: str | None = None
     ) -> Reply:
         asked = self._asked(typed, limit, products, scoped, category)
-        self._http = self._http or httpx.AsyncClient(**self._options)
+        if not self._connected or self._connected[0] is not asyncio.get_running_loop():
+            self._connected = asyncio.get_running_loop(), httpx.AsyncClient(**self._options)
         try:
             async with asyncio.timeout(self._timeout):
-                return self._reply(typed, await self._http.get("api/v1/suggest", params=asked))
+                return self._reply(typed, await self._connected[1].get("api/v1/suggest", params=asked))
         except (httpx.HTTPError, TimeoutError) as error:
             return self._reply(typed, error)
 
     async def report(
-        self, query: str, *, user: str | int | None = None, results: int | None = None, type: EventType = "search",
-        product: str | int | None = None, position: int | None = None, time: datetime | None = None,
-    ) -> None:  # fmt: skip
+        self,
+        query: str,
+        *,
+        user: Id = None,
+        results: int | None = None,
+        type: EventType = "search",
+        product: Id = None,
+        position: int | None = None,
+        time: datetime | None = None,
+    ) -> None:
         self._report(query, user, results, type, product, position, time)
 
     async def flush(self) -> bool:
         return await asyncio.to_thread(self._outbox.flush)
 
     async def close(self) -> None:
-        http, self._http = self._http, None
-        if http:
-            await http.aclose()
+        connected, self._connected = self._connected, None
+        if connected and connected[0] is asyncio.get_running_loop():
+            await connected[1].aclose()
         await asyncio.to_thread(self._outbox.close)
 
     async def __aenter__(self) -> Self:
@@ -189,5 +212,5 @@ def _whole(name: str, given: int, least: int = 0) -> int:
     return given
 
 
-def _id(name: str, given: str | int | None) -> str | None:
-    return None if given is None else _text(name, str(given) if isinstance(given, int) else given)
+def _id(name: str, given: Id) -> str | None:
+    return None if given is None else _text(name, str(given) if isinstance(given, int | UUID) else given)

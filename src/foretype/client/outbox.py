@@ -14,7 +14,7 @@ from foretype.client.replies import RefusedError, refusal
 MAX_WAITING = 50_000  # while the server is down, events beyond this many are dropped
 PAUSE_SECONDS = 1  # the time between batches. A longer one saves requests, and delays trends.
 MAX_PAUSE_SECONDS = 30  # the pause doubles after each failure, up to this
-SEND_SECONDS = 5
+SEND_SECONDS = 3
 # The server takes 1 MB with a key. Without one, it takes 64 kB, and only a few events a minute.
 _BATCH_WITH_KEY, _BATCH_WITHOUT = 100, 5
 
@@ -42,7 +42,6 @@ class Outbox:
         if self._starting.acquire(blocking=False):
             atexit.register(self._at_exit)
             threading.Thread(target=self._keep_sending, name="foretype events", daemon=True).start()
-        self._raise_refusal()
 
     def flush(self) -> bool:
         """Send what is waiting, and return whether all of it was sent."""

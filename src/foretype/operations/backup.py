@@ -93,7 +93,7 @@ def move(workspace: Workspace, *, replace_existing: bool) -> list[str]:
             workspace.repository.claim(embedded.secret(), by_force=replace_existing)
         drain(embedded, Spool(data))
         workspace.store.load_from(data)
-    return _publish_all(workspace, "move", "from an embedded store")
+    return _publish_all(workspace, "move", "from a SQLite store")
 
 
 def set_aside_if_damaged(data: Path) -> Path | None:

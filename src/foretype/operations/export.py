@@ -1,7 +1,7 @@
 """Exporting a collection's phrases, best first, to a file that `foretype import` can read.
 
-The export has the phrases that a new base would have if it were built from the store. Each phrase's score is written in
-the weight column.
+The export has the phrases that a new base would have if it were built from the store, before variants are merged.
+Each phrase's score is written in the weight column.
 """
 
 import csv

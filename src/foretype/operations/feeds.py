@@ -62,7 +62,7 @@ def find(workspace: Workspace, name: str | None) -> list[Feed]:
     found = [each for each in every if name in (None, str(each.id), each.url)]
     found = found or [each for each in every if name == without_secrets(each.url)]
     if name is not None and len(found) != 1:
-        raise ForetypeError("No one feed has that id or address. `foretype feeds` lists their ids.")
+        raise ForetypeError("That id or address doesn't match exactly one feed. `foretype feeds` lists their ids.")
     return found
 
 

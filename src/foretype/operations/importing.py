@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from operator import itemgetter
 from pathlib import Path
@@ -105,7 +105,7 @@ def import_files(
     store, collection = workspace.store, workspace.collection
     language_for(options.language)  # raises an error early if the language's optional package is missing
     others = collections.check_new(workspace, is_meant=options.new)
-    files = open_files(paths, options, workspace.progress)
+    files = open_files(paths, replace(options, min_people=workspace.settings.min_people), workspace.progress)
     names = _names(paths)
     described = {"replaces": options.replace, "language": options.language, "digest": _digest(paths, options)}
     kinds = [kind for kind in _STAGERS if any(rows.report.kind == kind for rows in files)]

@@ -1,6 +1,7 @@
 """Making a collection's rules equal to those in a file."""
 
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from foretype.operations import rules
 from foretype.operations.rules import Changed
@@ -16,6 +17,7 @@ class Applied:
     added: list[Changed]
     removed: list[Changed]
     kept: list[Rule]  # the rules for every collection that the file lacks, but that stay
+    ended: list[Rule]  # the file's pins and redirects that were skipped, because they have ended
 
 
 def apply(workspace: Workspace, content: bytes, name: str, *, preview: bool, everywhere: bool) -> Applied:
@@ -23,7 +25,8 @@ def apply(workspace: Workspace, content: bytes, name: str, *, preview: bool, eve
 
     A rule for every collection is removed only if `everywhere` is true, since other collections may rely on it.
     """
-    wanted, stored = document.read(content, workspace.collection, name), rules.listed(workspace)
+    given, stored = document.read(content, workspace.collection, name), rules.listed(workspace)
+    wanted, ended = list(filterfalse(document.has_ended, given)), list(filter(document.has_ended, given))
 
     def is_unwanted(rule: Rule) -> bool:
         return everywhere or rule.collection != EVERY_COLLECTION
@@ -32,6 +35,6 @@ def apply(workspace: Workspace, content: bytes, name: str, *, preview: bool, eve
     kept = [rule for rule in stored if rule.subject not in subjects and not is_unwanted(rule)]
     if preview:
         new, gone = rules.compare(stored, wanted, is_unwanted)
-        return Applied([Changed(rule, []) for rule in new], [Changed(rule, []) for rule in gone], kept)
+        return Applied([Changed(rule, []) for rule in new], [Changed(rule, []) for rule in gone], kept, ended)
     done = rules.change(workspace, wanted, is_unwanted)
-    return Applied(done.added, done.removed, kept)
+    return Applied(done.added, done.removed, kept, ended)

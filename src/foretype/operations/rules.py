@@ -106,6 +106,11 @@ def compare(
         if subject not in earlier
         or (not isinstance(rule, Block | Allow | Synonym) and with_fields(earlier[subject], id=0) != rule)
     ]
+    # The later of two pins gets a position that both want, so pins that would end up in another order are all renewed.
+    pins = [subject for subject, rule in wanted.items() if isinstance(rule, Pin)]
+    ages = {rule.subject: at for at, rule in enumerate((*stored, *new))}
+    if pins != sorted(pins, key=ages.__getitem__):
+        new = [*(rule for rule in new if not isinstance(rule, Pin)), *(wanted[subject] for subject in pins)]
     gone = [rule for rule in stored if is_unwanted(rule) and rule.subject not in wanted]
     if new:
         leaving = {rule.id for rule in gone}

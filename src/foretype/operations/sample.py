@@ -25,12 +25,13 @@ PHRASES = Path(__file__).with_name("made-up-shop.csv")
 
 _DAYS = 30
 _SEARCHES_A_DAY = 260
+# These invented searches have no results in the shop.
 _WITHOUT_RESULTS = (
     "vegan leather boots",
     "máy pha cà phê",
     "gift wrapping",
     "電気毛布",
-)  # invented searches that have no results in the shop
+)
 _SURGING = ("Áo khoác gió", "Wool scarf")  # phrases that get a burst of searches, so that they show as trending
 
 

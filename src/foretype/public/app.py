@@ -116,6 +116,9 @@ class PublicApp:
         path, static, adapter = request.path, pages.static_files().get(request.path), _adapter(request.path)
         if adapter and request.method in adapter.METHODS[:-1]:
             return self._adapted(adapter, request)
+        if not adapter and path.startswith(b"/1/indexes/"):
+            cause = "Of Algolia's routes, Foretype has only /1/indexes/*/queries, which the method `search` calls."
+            return self.refusal(RequestError(404, cause), _ALGOLIA[0])
         if not (adapter or static or path in self._pages or path in self.keystrokes.routes or path == _EVENTS):
             raise RequestError(404, "There is no such route. Suggestions are at /api/v1/autocomplete?q=.")
         if request.method == "OPTIONS":

@@ -128,7 +128,7 @@ class RedisSource:
         best, whole = await self._read((category, prefix), _best(scope, prefix), deadline)
         if best is None or form == prefix:
             return best, whole
-        if len(best) < BEST:
+        if len(best) < 2 * BEST:  # it has a text and a score for each phrase
             return _matching(best, form), whole
         start = b"[" + form.encode()
         longer = ("ZRANGEBYLEX", f"{scope}l:{prefix}", start, start + b"\xff", "LIMIT", 0, LONG_MATCHES)

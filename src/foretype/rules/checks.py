@@ -77,6 +77,8 @@ def _check_pin(pin: Pin) -> None:
     _check_storable(pin.typed or "")
     _check_storable(pin.category or "")
     _check_storable(pin.url or "", MAX_URL_LENGTH)
+    if pin.url and not is_safe_link(pin.url.strip()):
+        raise ForetypeError("A pin's link must be http, https or relative, such as /sale.")
     if typed := display(pin.typed or ""):
         _check_typable(typed)
     if not 1 <= pin.position <= 1000:

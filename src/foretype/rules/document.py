@@ -47,7 +47,7 @@ def written(rules: Sequence[Rule]) -> str:
 
 
 def read(content: bytes, collection: str, name: str) -> list[Rule]:
-    """Return a document's checked rules, without any that have ended. `name` is the file's, for error messages."""
+    """Return a document's rules, checked unless they have ended. `name` is the file's, for error messages."""
     try:
         document = tomllib.loads(text := content.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
@@ -62,8 +62,8 @@ def read(content: bytes, collection: str, name: str) -> list[Rule]:
             raise ForetypeError(f"{name} has {action[:40]!r}, but each rule must start with one of: {headings}.")
         for number, table in enumerate(tables, 1):
             try:
-                if not has_ended(rule := _rule(kinds[action], table, collection)):
-                    found.append(checked(rule))
+                rule = _rule(kinds[action], table, collection)
+                found.append(rule if has_ended(rule) else checked(rule))
             except (ForetypeError, ValueError, OverflowError) as error:
                 raise ForetypeError(f"{name}, [[{action}]] number {number:,}: {str(error).rstrip('.')}.") from None
     return found
@@ -86,6 +86,8 @@ def _rule(action: Action, table: dict[str, Any], collection: str) -> Rule:
     rule: Rule = msgspec.convert(
         table | moments | {"collection": EVERY_COLLECTION if everywhere else collection}, KINDS[action]
     )
+    if "\b" in rule.text:
+        raise ValueError(r"in double quotes, \b is a backspace. Put a regex in single quotes, as in '\bgun\b'")
     return msgspec.structs.replace(rule, url=rule.url or None) if isinstance(rule, Pin) else rule
 
 

@@ -141,7 +141,7 @@ KINDS: dict[Action, type[Rule]] = {kind.action: kind for kind in get_args(Rule)}
 class RuleSet(msgspec.Struct, frozen=True):
     """The rules that readers apply while they answer a keystroke.
 
-    Boosts and spellings are left out, because they are applied when an index is built.
+    Boosts, spellings and `Apart` rules are left out, because they are applied when an index is built.
     """
 
     screening: list[Block | Allow] = []

@@ -77,7 +77,7 @@ class ShardedSource:
         """
         asked, deadline = request.limit + SPARE * bool(self._masked), time.monotonic() + AGAIN_SECONDS
         while True:
-            wider = Request(request.typed, asked, request.category, request.detailed)
+            wider = Request(request.typed, asked, request.category, request.detailed, most_edits=request.most_edits)
             answer = await self.shards.find(number, wider, guess)
             kept = answer.suggestions
             if self._masked:

@@ -6,21 +6,25 @@ from typing import Annotated
 
 from msgspec import Meta, Raw, msgpack
 
+from foretype.index._fallback import MOST_EDITS
 from foretype.index.phrases import MAX_PHRASE_LENGTH
 from foretype.suggest.listed import Copied
 from foretype.suggest.request import Request, Result
 
 MAX_LIMIT = 10_000
 
-# A question is the typed text, the limit, the category, whether details are wanted, and whether to guess.
-_Question = tuple[str, Annotated[int, Meta(ge=0, le=MAX_LIMIT)], str | None, bool, bool]
+# A question is the typed text, the limit, the category, whether details are wanted, whether to guess, and the most
+# typos to correct.
+_Question = tuple[
+    str, Annotated[int, Meta(ge=0, le=MAX_LIMIT)], str | None, bool, bool, Annotated[int, Meta(ge=0, le=MOST_EDITS)]
+]
 _decode_questions = msgpack.Decoder(list[_Question]).decode
 _decode_answers = msgpack.Decoder(list[tuple[list[Copied], bool]]).decode
 
 
 def question(request: Request, guess: bool) -> bytes:
     category = request.category and request.category[: MAX_PHRASE_LENGTH + 1]
-    return msgpack.encode((request.typed, request.limit, category, request.detailed, guess))
+    return msgpack.encode((request.typed, request.limit, category, request.detailed, guess, request.most_edits))
 
 
 def encode_questions(questions: Iterable[bytes]) -> str:
@@ -30,7 +34,7 @@ def encode_questions(questions: Iterable[bytes]) -> str:
 
 def decode_questions(ask: str) -> list[tuple[Request, bool]]:
     """Return each request, and whether to guess. Raises `ValueError` if the parameter is malformed."""
-    return [(Request(*each[:4]), each[4]) for each in _decode_questions(urlsafe_b64decode(ask))]
+    return [(Request(*each[:4], most_edits=each[5]), each[4]) for each in _decode_questions(urlsafe_b64decode(ask))]
 
 
 def encode_answers(answers: Iterable[tuple[Request, Result]]) -> bytes:

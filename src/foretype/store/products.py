@@ -98,11 +98,11 @@ def read(connection: Connection, import_ids: Sequence[int], ids: Collection[str]
 
 
 def page(connection: Connection, import_ids: Sequence[int], containing: str, after: str, size: int) -> list[ProductRow]:
-    """Return up to `size` products and variants with ids after `after`, whose id, title or SKUs have `containing`."""
+    """Return up to `size` products and variants with ids after `after`, that have the words in id, title or SKUs."""
     wanted = _current(import_ids, *ProductRow._fields).where(table.c.deleted.is_(None), table.c.id > after)
-    if containing:
+    for word in containing.split()[:10]:
         columns = table.c.id, table.c.title, table.c.skus
-        spellings = {containing, containing.lower(), containing.capitalize()}  # SQLite ignores the case of only A to Z
+        spellings = {word, word.lower(), word.capitalize()}  # SQLite ignores the case of only A to Z
         wanted = wanted.where(or_(*(each.icontains(text, autoescape=True) for each in columns for text in spellings)))
     return [ProductRow(*row) for row in connection.execute(wanted.order_by(table.c.id).limit(size))]
 

@@ -20,7 +20,7 @@ from foretype.common.chunks import in_chunks
 from foretype.common.long_texts import digest
 from foretype.common.times import day_of
 from foretype.rules.rule import EVERY_COLLECTION, Apart, Block, Boost, Pin, Redirect, Rule, Spell
-from foretype.store import changes, clicks, erasures, revisions, rules, schema, sketches, spellings
+from foretype.store import changes, clicks, erasures, privacy, revisions, rules, schema, sketches, spellings
 from foretype.store.bulk import streamed
 from foretype.store.database import Store
 from foretype.store.erasures import Erased, Erasure
@@ -62,9 +62,12 @@ def drop_collection(connection: Connection, collection: str) -> None:
         connection.execute(delete(classified).where(classified.c.identity.in_(its)))
     dropped = {"state": "dropped", "files": "", "notes": None}
     connection.execute(update(imports).where(imports.c.collection == collection).values(dropped))
+    was_private = privacy.is_private(connection, collection)
     for table in schema.metadata.tables.values():
         if "collection" in table.c and table not in (imports, schema.erasures):
             connection.execute(delete(table).where(table.c.collection == collection))
+    if was_private:  # a nightly import could bring the collection back, and must not publish it
+        privacy.record(connection, collection, True)
     revisions.advance(connection, collection, erased=True)
     revisions.set_deleted(connection, collection, True)
 

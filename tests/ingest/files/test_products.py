@@ -99,3 +99,8 @@ def test_rows_with_one_id_are_variants_however_far_apart(foretype, monkeypatch):
     )
     assert [(each["id"], each["price"]) for each in foretype.products("lamp")] == [("a", "12")]
     assert foretype.ids("a3") == ["a"]
+
+
+def test_an_id_that_is_both_a_product_and_a_hidden_variant_is_counted_as_hidden(foretype):
+    summary = foretype.load("id,title,brand,parent,visible\na,Lamp,B,,yes\na,Lamp,B,p,no\nb,Desk,B,,yes\n")
+    assert ("another row with its id is hidden" in summary, foretype.ids("lamp")) == (True, [])

@@ -44,7 +44,10 @@ async function busy(control, work) {
     toast(error.message, true);
   }
   control.removeAttribute("aria-disabled");
-  if (document.activeElement === document.body) (around?.isConnected ? around : document.querySelector("h1")).focus({ preventScroll: true });
+  if (document.activeElement !== document.body) return;
+  // The button has been redrawn or removed. The focus goes to its successor, or else to the list or page that had it.
+  const name = control.ariaLabel, successor = name && [...document.querySelectorAll("main button")].find((each) => each.ariaLabel === name);
+  (successor || (around?.isConnected ? around : document.querySelector("h1"))).focus({ preventScroll: true });
 }
 
 // `about` completes the button's name for a screen reader, as in "Block" and "water gun".
@@ -70,8 +73,10 @@ export const ask = (title, verb, work, ...children) =>
     async function attempt(given) {
       cancel.disabled = true;
       try {
-        resolve(await work(given));
+        const result = await work(given);
         dialog.close();
+        dialog.remove();
+        resolve(result);
       } catch (error) {
         dialog.open ? problem.replaceChildren(notice(error.message)) : reject(error);
       }

@@ -6,6 +6,7 @@ import { inConsoleWords } from "./wording.js";
 export const session = {
   get key() { return sessionStorage.getItem("admin-key") },
   set key(value) { value ? sessionStorage.setItem("admin-key", value) : sessionStorage.removeItem("admin-key") },
+  isPrivate: false,
   get collection() { return sessionStorage.getItem("collection") },
   set collection(value) { sessionStorage.setItem("collection", value) },
 };

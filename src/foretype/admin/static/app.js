@@ -88,6 +88,7 @@ async function route() {
     site = await get("site", { collection: null });
     const names = site.collections;
     if (!names.includes(session.collection)) session.collection = names.includes(site.collection) ? site.collection : names[0] ?? site.collection;
+    session.isPrivate = site.private.includes(session.collection);
     if (!names.length && !PAGES[name].needsNoCollection) name = "start";
     // A page gives null if the collection is so empty that there is nothing for it to show.
     content = (await PAGES[name].draw(site)) ?? (await PAGES[(name = "start")].draw(site));

@@ -4,7 +4,7 @@ import { toast } from "./actions.js";
 import { get, remove, session } from "./api.js";
 import { choice, count, field, h, notice, number } from "./parts.js";
 import { seen } from "./seen.js";
-import { LABELS, inConsoleWords } from "./wording.js";
+import { KINDS, LABELS, inConsoleWords } from "./wording.js";
 
 const POLL_MILLISECONDS = 400;
 const FORMATS = ["csv", "tsv", "json", "jsonl", "xml", "parquet", "xlsx", "xls", "access-log", "lines"];
@@ -40,9 +40,11 @@ async function summary(done) {
     done.products && `Kept ${count(done.products.listed, "product")}, counting a product and its variants as one.`,
     done.products?.out_of_stock && `Left out ${count(done.products.out_of_stock, "product")}: out of stock.`,
     ...Object.entries(done.products?.hidden ?? {}).map(([reason, products]) => `Left out ${count(products, "product")} because ${reason}.`),
-    ...Object.entries(done.skipped).map(([reason, rows]) => inConsoleWords(`Skipped ${number(rows)} because ${reason}.`)),
+    ...Object.entries(done.skipped).map(([reason, rows]) => inConsoleWords(`Skipped ${count(rows, "row")} because ${reason}.`)),
     ...Object.entries(done.emptied).map(([role, cells]) => `Took ${number(cells)} as empty because the ${role} is a spreadsheet error, such as #N/A.`),
     ...Object.entries(done.held_back).map(([reason, phrases]) => `Held back ${count(phrases, "phrase")}: ${HELD_BACK[reason]}.`),
+    done.held_back["under the floor"] && !["user", "session", "time"].some((role) => role in done.columns) &&
+      `If you vouch for every row, import the file as “${KINDS.phrases}”.`,
     await seen(""),
   ];
   const cautions = [...done.cautions, done.warning, done.needs_site && `The products have no links. To make them, set “${LABELS.site}” and import the file again.`];

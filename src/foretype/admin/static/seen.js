@@ -1,6 +1,6 @@
 // Says what visitors see now, by asking for the very list that they would get.
 
-import { get } from "./api.js";
+import { get, session } from "./api.js";
 import { count, quoted } from "./parts.js";
 
 const NAMED = 3;
@@ -16,6 +16,7 @@ export async function seen(typed, { category, wanted } = {}) {
   return [
     `${typed.trim() ? `Typing ${quoted(typed)}` : "The empty box"} now suggests ${list || "nothing"}`,
     reply.products.length ? `, with ${count(reply.products.length, "product")}.` : ".",
+    session.isPrivate ? " That needs a read key, because the collection is private." : "",
     wanted && at < 0 ? ` ${quoted(wanted)} is not in that list.` : at >= NAMED ? ` ${quoted(wanted)} is at ${at + 1}.` : "",
     reply.redirect ? ` Searching for it leads to ${reply.redirect}.` : "",
   ].join("");

@@ -30,6 +30,7 @@ class ImportOptions:
     # running the same import again with --force or --new still counts as a repeat.
     force: bool = field(default=False, repr=False)
     new: bool = field(default=False, repr=False)
+    min_people: int = field(default=3, repr=False)  # the setting of that name, which the import fills in
 
 
 def import_options(

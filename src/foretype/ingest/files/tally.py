@@ -39,7 +39,7 @@ class ProductTally:
             if not row.parent:
                 is_in_stock = self._families.pop(row.id, row.in_stock is not False)
                 if row.visible is False:
-                    self.counts.hidden[self._reasons[row.id]] += 1
+                    self.counts.hidden[self._reasons.get(row.id, "another row with its id is hidden")] += 1
                 else:
                     self._count(is_in_stock)
             yield row

@@ -22,7 +22,7 @@ export function foretype(target, options = {}) {
   const address = (path, parameters) =>
     `${server}api/v1/${path}?${new URLSearchParams(Object.entries({ ...parameters, collection }).filter(([, value]) => value))}`;
 
-  const id = `foretype-${++made}`, view = panel(input, id, options.labels), root = input.getRootNode();
+  const id = `foretype-${++made}`, view = panel(input, id, options), root = input.getRootNode();
   const recent = recentSearches(options.recent !== false && `foretype:${collection ?? ""}`);
   const source = replies((parameters) => address("suggest", { ...parameters, category }), { limit, products, scoped, timeout, headers });
   const listening = new AbortController();

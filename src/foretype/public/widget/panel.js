@@ -36,7 +36,7 @@ const hasLightText = (node) => {
   return first + second + third > (color[0] === "r" ? 450 : 1.8);
 };
 
-const panel = (input, id, givenLabels) => {
+const panel = (input, id, { labels: givenLabels, currency: usualCurrency }) => {
   const list = element("div", { id, class: "foretype", role: "listbox", popover: "manual", tabindex: -1, hidden: "" });
   const status = element("span", { class: "foretype-status", role: "status" });
   // Unlike a <style> element, a constructed style sheet needs no exception in the page's Content Security Policy.
@@ -59,8 +59,8 @@ const panel = (input, id, givenLabels) => {
 
   const product = ({ title, highlights, image, price, was, currency }, hasPictures) => {
     const words = part("words", marked(title, highlights));
-    if (price) words.append(" ", element("b", {}, money(price, currency, language)));
-    if (was) words.append(element("s", {}, part("unseen", ` ${labels.was} `), money(was, currency, language)));
+    if (price) words.append(" ", element("b", {}, money(price, currency ?? usualCurrency, language)));
+    if (was) words.append(element("s", {}, part("unseen", ` ${labels.was} `), money(was, currency ?? usualCurrency, language)));
     return element("div", { "data-kind": "product" }, hasPictures ? part("picture", picture(image)) : "", words);
   };
 

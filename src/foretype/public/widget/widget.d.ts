@@ -33,6 +33,8 @@ export interface Options {
   limit?: number;
   /** The most products to show. The default is 4. */
   products?: number;
+  /** The currency of products that have none, such as "USD". */
+  currency?: string;
   /** The most rows such as "desk lamp in Lighting" to show. The default is 0. */
   scoped?: number;
   /** The name of the form's field in which such a row's category is submitted. The default is "category". */

@@ -183,3 +183,9 @@ def test_any_cell_gives_a_category_path():
 @pytest.mark.parametrize("name", ["Shopify", "WooCommerce", "Magento"])
 def test_an_export_that_has_drafts_is_not_read_as_another_kind(foretype, name, kind):
     assert "without --kind" in foretype.refuse(EXPORTS[name][0], "--kind", kind)
+
+
+def test_a_raised_floor_applies_to_a_report_that_counts_its_people(foretype, monkeypatch):
+    monkeypatch.setenv("FORETYPE_MIN_PEOPLE", "5")
+    foretype.load("Search term,Event count,Total users\nlamp,90,40\nmy rash,50,4\n")
+    assert foretype.texts() == ["lamp"]

@@ -12,7 +12,7 @@ export default {
       find: "Find changes", empty: "Nothing has been changed.",
       after: (q, last, limit) => get("audit", { q, before: last?.id, limit }),
       columns: [["What", (each) => [h("b", {}, each.action), ` ${each.detail.slice(0, 300)}`]], ["Collection", (each) => (each.collection === "*" ? "All" : each.collection)],
-        ["Who and when", (each) => [each.who, h("div.quiet", {}, moment(each.time))]]],
+        ["Who and when", (each) => [each.who, h("div.quiet", {}, moment(each.time))], "roomy"]],
     });
     return card(null, await list.reload());
   },

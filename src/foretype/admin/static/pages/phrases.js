@@ -27,13 +27,15 @@ async function edit(each, refresh) {
     if ((await explain(given.text)).identity !== identity) {
       throw new Error("That is another phrase, not another spelling of this one. Add it, and remove this one.");
     }
+    if (before.weight && !given.weight) throw new Error("Give a weight. To go back to the imported one, choose Reset under Your edits.");
     // Send only the fields that were changed. A field that is sent overrides every later import, so sending an
     // unchanged field would stop imports from updating it.
     const changed = ["weight", "url", "image"].filter((name) => given[name] !== before[name]);
     const values = Object.fromEntries(changed.map((name) => [name, name === "weight" ? +given.weight : given[name]]));
     const saved = changed.length ? [await post("edits", { text: given.text, ...values })] : [];
     if (given.text !== each.text) saved.push(...(await post("rules", { action: "spell", text: given.text })));
-    if (given.factor !== before.factor) saved.push(...(await post("rules", { action: "boost", text: given.text, factor: +given.factor })));
+    if (boost && +given.factor === 1) saved.push(...(await post("rules/remove", { ids: [boost.id] })));
+    else if (given.factor !== before.factor) saved.push(...(await post("rules", { action: "boost", text: given.text, factor: +given.factor })));
     await refresh();
     return outcome("Saved.", saved.flatMap((one) => one.cautions), given.text, { wanted: given.text });
   }

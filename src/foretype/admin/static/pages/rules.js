@@ -6,9 +6,9 @@ import { RULES, changed, described, details, rulesOf, save } from "../rule-forms
 import { LABELS } from "../wording.js";
 
 async function previewOf(given) {
-  const { total, removed, causes } = await post("rules/preview", await rulesOf("block", given), { limit: 10, every_collection: Boolean(given.everywhere) });
+  const { total, removed, causes, products } = await post("rules/preview", await rulesOf("block", given), { limit: 10, every_collection: Boolean(given.everywhere) });
   const rows = removed.map(([text, score], at) => ({ text, score, ...causes[at] }));
-  return h("div.answer", {}, h("p", {}, `It would remove ${count(total, "phrase")}${given.everywhere ? " from all the collections" : ""}.`),
+  return h("div.answer", {}, h("p", {}, `It would remove ${count(total, "phrase")}${products ? ` and ${count(products, "product")}` : ""}${given.everywhere ? " from all the collections" : ""}.`),
     total > 0 && table(rows, "", ["Most popular", phrase], ["Matched by", ({ term }) => phrase({ text: term })],
       ...(given.everywhere ? [["Collection", (each) => each.collection]] : []), ["Score", (each) => number(each.score), "number.wide"]));
 }
@@ -48,7 +48,7 @@ async function applyFile(after) {
     return all.length ? changed(`Added or changed ${count(added.length, "rule")}, and removed ${number(removed.length)}.`, all, all) : "Nothing was changed.";
   }
   const part = (title, rules) => rules.length > 0 && [h("p", {}, title), some(rules.map(described))];
-  return confirm("Apply these changes?", "Apply", work, part("It removes:", looked.removed), part("It adds or changes:", looked.added),
+  return confirm("Apply these changes?", "Apply", work, part("It removes:", looked.removed), part("It adds or changes:", looked.added), part("It skips these, which have ended:", looked.ended),
     looked.kept.length > 0 && notice(`The file lacks ${count(looked.kept.length, "rule")} for every collection. Those stay.`));
 }
 

@@ -21,7 +21,7 @@ export default {
       const [last] = await get("imports");
       if (!last?.can_be_undone) throw new Error("There is no import that can still be undone.");
       return confirm("Undo the last import?", "Undo", () => change("rollback", { import_id: last.id }, `Undid the import of ${last.files}. `),
-        h("p", {}, `This deletes the ${last.kinds.join(" and ")} that came from `, h("b", {}, last.files), `${last.feed ? `, by feed ${last.feed},` : ""} on ${moment(last.time)}. What they replaced comes back.`));
+        h("p", {}, `This deletes the ${last.kinds.join(" and ")} that came from `, h("b", {}, last.files), `${last.feed ? `, by feed ${last.feed},` : ""} on ${moment(last.time)}. What they replaced comes back. Products and phrases that you have edited since then stay.`));
     }
     const serve = (version) =>
       ask(`Serve snapshot ${version}?`, "Serve", () => change("rollback", { version }), h("p", {}, "Nothing is deleted, but imports and searches will not be shown until you build again."));

@@ -15,7 +15,7 @@ export default {
     const trial = h("div", {}, later()), tag = h("div", {}, later());
     async function goOn() {
       trial.replaceChildren(hint("Type the start of something that you sell."), (await trying(site)).node);
-      tag.replaceChildren(await scriptTag(site), h("p", {}, "From then on, ", h("a", { href: "#/overview" }, "Overview"), " shows what people search for."));
+      tag.replaceChildren(scriptTag(site), h("p", {}, "From then on, ", h("a", { href: "#/overview" }, "Overview"), " shows what people search for."));
     }
     return [
       step(1, "Add what you sell",

@@ -42,7 +42,7 @@ export function uploadForm(after) {
       found.format && hint(`This is ${found.format}.`),
       fields(choice(LABELS.kind, { required: "", onchange }, [...(found.kind_is_clear ? [] : [["", "Choose…"]]), ...Object.entries(KINDS)], found.kind_is_clear ? found.kind : "")),
       found.format ? more(LABELS.column, fields(roles)) : [h("h3", {}, LABELS.column), fields(roles)],
-      sample(found),
+      !found.format && sample(found),
     ];
   });
 

@@ -20,10 +20,6 @@ from foretype.ingest.products import MAX_NAME_LENGTH, plain_word
 Cells = Sequence[Cell]
 Getter = Callable[[Cells, int], Cell]  # takes a row's cells and its number
 
-# If a report says that fewer people than this made a search, each of them counts once, so that one person's repeats
-# can't pass the privacy floor.
-FEW_PEOPLE = 3
-
 
 class Hidden(str):
     """The cell for the role `visible` of a product that is hidden. Its text says why."""
@@ -58,7 +54,7 @@ class Translation:
         ):
             found["price"], found["was"] = self._prices(found["price"], platform.sale)
         if "count" in found and (people := header.first(platform.people)) is not None:
-            found["count"] = partial(_limited, found["count"], people, self._numbers(people))
+            found["count"] = partial(_limited, options.min_people, found["count"], people, self._numbers(people))
         self.getters = {role: getter for role, getter in found.items() if role not in chosen}
 
     def _first_of(self, sources: Sequence[str | Source]) -> Getter | None:
@@ -243,9 +239,10 @@ def _category(getter: Getter, form: Categories, cells: Cells, number: int) -> Ce
     return _cached_path((to_text(getter(cells, number)) or "")[: 20 * MAX_NAME_LENGTH], form)
 
 
-def _limited(count_of: Getter, at: int, numbers: NumberColumn, cells: Cells, number: int) -> Cell:
+def _limited(few: int, count_of: Getter, at: int, numbers: NumberColumn, cells: Cells, number: int) -> Cell:
+    """Count each of a `few` people once, so that their repeats can't pass the privacy floor."""
     people = numbers.read(cells[at], number)
-    return people if people is not None and people < FEW_PEOPLE else count_of(cells, number)
+    return people if people is not None and people < few else count_of(cells, number)
 
 
 def _text(cells: Cells, at: int) -> str:

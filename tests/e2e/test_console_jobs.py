@@ -13,7 +13,7 @@ from support.console import choose_file, confirm, fill, press, told, visit
 from support.feeds import merchant_feed
 from support.servers import FORETYPE, Server, eventually
 
-pytestmark = [*NEEDS_BROWSER, pytest.mark.slow]
+pytestmark = NEEDS_BROWSER
 
 NUMBERS = itertools.count()
 PHRASES = "text,weight\nlamp,9\nlamp oil,8\nwater gun,7\nglue gun,6\nsofa,5\n"
@@ -193,14 +193,16 @@ def test_products_are_found_edited_hidden_and_deleted_and_a_title_stays_text(pag
     visit(page, "Products")
     expect(page.get_by_role("main")).to_contain_text(MARKUP)
     press(page, "Edit Oslo chair (1)")
-    page.get_by_label("Price", exact=True).fill("15")
+    page.get_by_label("Price", exact=True).fill("14,99")
     assert violations(page) == []
     press(page, "Save")
-    told(page, "Visitors find Oslo chair (1).")
-    assert [(each["price"], each["sold"]) for each in server.call("products", "GET", q="oslo")] == [("15", 7)]
+    told(page, "Visitors find Oslo chair (1), at $14.99.")
+    expect(page.get_by_role("button", name="Edit Oslo")).to_be_focused()
+    assert [(each["price"], each["sold"]) for each in server.call("products", "GET", q="chair oslo")] == [("14.99", 7)]
     page.get_by_label("Select Oslo").press("Space")
     press(page, "Hide selected")
     told(page, "Visitors don't find Oslo chair (1).")
+    assert server.call("rules/preview", json={"action": "block", "text": "chair"})["products"] == 1
     visit(page, "Try it")
     fill(page, What_a_visitor_types="chair")
     expect(page.locator(".product")).to_have_text([f"Nord chair {MARKUP}"])
@@ -395,11 +397,14 @@ def test_a_preview_covers_every_collection_and_names_the_term(page, server):
     expect(page.locator(".answer tbody td")).to_have_text(["quokka toy", "quokka", "toys", "1"])
 
 
-def test_a_phone_has_a_menu_button_and_sees_the_snapshots_dates(page):
+def test_a_phone_has_a_menu_button_and_sees_the_snapshots_dates_and_a_chart_that_fits(page, server):
+    server.load("time,query,user\n" + "".join(f"2024-03-{day:02},lamp,a\n" for day in range(1, 11)))
     page.set_viewport_size({"width": 375, "height": 700})
+    visit(page, "Overview")
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
     expect(page.get_by_role("button", name="Menu")).to_be_in_viewport()
     visit(page, "Snapshots")
-    expect(page.get_by_role("row", name="served").get_by_text(time.strftime("%Y"))).to_be_in_viewport()
+    expect(page.get_by_role("row", name="served").first.get_by_text(time.strftime("%Y"))).to_be_in_viewport()
 
 
 def test_a_log_is_measured_and_a_backup_is_checked_and_restored(page, server):
