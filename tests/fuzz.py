@@ -24,7 +24,7 @@ from support.random_text import random_phrases, random_typing
 from support.wire import get, post
 
 from foretype import DamagedIndexError, Index, Phrase
-from foretype.cli.servers import _options
+from foretype.hosting import public_options
 from foretype.index import format
 from foretype.index.products._composing import Composer
 from foretype.index.products._ranking import Ranking
@@ -156,7 +156,7 @@ class Transport(asyncio.Transport):
 
 async def exercise_connections(index, phrases, folder, rng):
     settings = Settings(data=folder, reply_cache_mb=rng.randrange(2), cors_origins=rng.choice(["*", "https://a"]))
-    app = PublicApp(_options(settings, {"public"}))
+    app = PublicApp(public_options(settings, has_control=False))
     source = MappedSource(Screened(index, "", Blocklist(RuleSet()), 1))
     failures = []
     asyncio.get_running_loop().set_exception_handler(lambda _, failure: failures.append(failure))
