@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from foretype.common import counting
 from foretype.ingest.files import searches
 
 
@@ -26,6 +27,7 @@ def test_logs_that_do_not_fit_in_memory_are_stored_as_if_they_did(foretype, each
             file.write(log(rng, header))
     for most in (10**6, 100):
         monkeypatch.setattr(searches, "MOST_ENTRIES", most)
+        monkeypatch.setattr(counting, "IN_MEMORY", most // 10)
         foretype("import", "a.csv", "b.csv", "--replace", *options)
         newest = "import_id = (SELECT max(import_id) FROM searches)"
         stored.append(each_store(f"SELECT text, votes, sketch, clicks FROM searches WHERE {newest} ORDER BY key"))

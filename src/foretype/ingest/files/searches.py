@@ -9,7 +9,7 @@ details.
 
 import time
 from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
@@ -18,6 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from foretype.common import times
+from foretype.common.counting import DiskCounter
 from foretype.events.numbers import NO_NUMBERS, KnownNumbers
 from foretype.events.people import HASH_BITS, NOBODY, People
 from foretype.events.storable import PERSONAL, fault_of
@@ -99,7 +100,7 @@ class SearchLog:
         self._file_starts: list[int] = []
         # For each identity and day, this counts the rows so far that have no user, event id or time of day. `_numbered`
         # uses the count to tell those rows apart, so `take` must keep it.
-        self._untimed: Counter[tuple[str, int]] = Counter()
+        self._untimed = DiskCounter()
 
     def read(self, rows: Rows) -> None:
         for _ in self.reading(rows):
@@ -124,7 +125,7 @@ class SearchLog:
         is_counted, today = "count" in columns, times.day_of(time.time())
         if not self._is_source_named:
             self._file_starts.append(len(self._entries))
-            self._untimed.clear()
+            self._untimed = DiskCounter()
         for search in self._checked(rows):
             number, spelling, seconds, count, cells = search
             day = UNDATED if seconds is None else min(times.day_of(seconds), today)
@@ -228,8 +229,8 @@ class SearchLog:
         import's --source. If a log grows and is imported again, its old rows get the same stand-ins, so they don't
         count twice.
         """
-        self._untimed[about := (identity(self.spellings[spelling]), day)] += 1
-        return self._source + sketches.occasion(self._untimed[about]) & PAYLOAD
+        number = self._untimed.add((identity(self.spellings[spelling]), day))
+        return self._source + sketches.occasion(number) & PAYLOAD
 
     def _add_count(self, spelling: int, day: int, count: int, found: bool | None) -> None:
         """Add a row that gives a count of searches instead of a single search."""
