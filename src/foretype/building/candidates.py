@@ -64,10 +64,13 @@ def find_candidates(workspace: Workspace, batch: int | None = None) -> Candidate
         kept, omitted = screen(phrases, blocklist, flag, view.language, is_counted)
         ranked.extend(kept)
         omissions.add(omitted)
+    ranked.extend(omissions.release())
     policy.release_all_but(screened.reasons)
     lists_blocked = len(ranked) >= shortcut.LARGE_FROM and len(omissions.blocked) == omissions.blocked_count
     left_out = sorted({*omissions.left_out, *(omissions.blocked if lists_blocked else ())})
-    learnt.scale = replace(learnt.scale, left_out=left_out, lists_blocked=lists_blocked)
+    learnt.scale = replace(
+        learnt.scale, left_out=left_out, lists_blocked=lists_blocked, blocked_scores=omissions.blocked_scores
+    )
     learnt.held_back += omissions.held_back
     # Add the phrases that the classifier failed on to the change log, so that the control loop retries them.
     if screened.unclassified:

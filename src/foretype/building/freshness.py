@@ -24,6 +24,7 @@ from foretype.learn.view import StoreView, read_view
 from foretype.repository.manifest import Fresh, Manifest, Snapshot
 from foretype.repository.repository import FRESH
 from foretype.rules.blocklist import Blocklist
+from foretype.rules.disguises import Disguises, scores_by_term
 from foretype.rules.rule import RuleSet
 from foretype.store import changes, proposals, rules
 from foretype.store.workspace import Workspace
@@ -50,6 +51,7 @@ class FreshBuilder:
         """
         self._workspace, self._at_once, self._policy, self._rounds = workspace, at_once, Policy(workspace), Rounds()
         self._blocklist, self._stamp = Blocklist(RuleSet()), ""
+        self._disguises = Disguises(self._blocklist, None)
         with workspace.store.reading() as connection:
             view = read_view(connection, workspace.collection)
             resumed = resume(workspace, view, snapshot, fresh)
@@ -94,6 +96,7 @@ class FreshBuilder:
             stamp = rules.stamp(connection, collection)
             if different := stamp != self._stamp:
                 self._blocklist = rule_sets.blocklist(connection, collection)
+                self._disguises = Disguises(self._blocklist, self._rescorer.base.language)
             view = read_view(connection, collection)
             self._rounds.add(changes.since(connection, collection, self._revision))
             self._revision = view.revision
@@ -118,13 +121,23 @@ class FreshBuilder:
         """Write the fresh index to the repository without publishing it. Return None if it would be empty."""
         if not self._overlay:
             return None
-        base, blocking = self._rescorer.base, self._blocklist.blocking
-        in_order = [
-            phrase for ident in sorted(self._overlay) if (phrase := self._overlay[ident]) and not blocking(ident)
-        ]
+        base, in_order = self._rescorer.base, self._unblocked()
         if any(map(may_merge, in_order)):
             in_order = Merger.of(in_order, base.language, self._rescorer.decisions).all_merged(in_order)
         return _write(self._workspace, base, in_order, self._masks.values(), self._revision, self._blocklist.digest)
+
+    def _unblocked(self) -> list[Phrase]:
+        """Return the phrases of the overlay in order of identity, less those that are blocked, even in disguise."""
+        phrases = {ident: phrase for ident in sorted(self._overlay) if (phrase := self._overlay[ident])}
+        rules = {ident: rule for ident in phrases if (rule := self._blocklist.blocking(ident))}
+        scores = scores_by_term([(rule.text, phrases.pop(ident).weight) for ident, rule in rules.items()])
+        both = self._rescorer.scale.blocked_scores, scores
+        return [
+            phrase
+            for ident, phrase in phrases.items()
+            if not (likeness := self._disguises.suspected(ident, phrase))
+            or not any(likeness.is_disguise(phrase.weight, each) for each in both)
+        ]
 
     def _add_without_events(self, view: StoreView, stamp: str) -> None:
         """Queue the phrases that need scoring again even without new searches.

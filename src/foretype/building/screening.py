@@ -8,6 +8,7 @@ from foretype.index import Phrase
 from foretype.index.sharding import Ranked
 from foretype.learn.scoring import Standing, owned_accents
 from foretype.rules.blocklist import Blocklist
+from foretype.rules.disguises import Disguises, Likeness, scores_by_term
 
 # A base lists its blocked phrases if there are at most this many, so that an unblock needs no new base (see
 # `shortcut`). A higher limit makes the base's files larger.
@@ -32,6 +33,10 @@ class Omissions:
     left_out: list[str] = field(default_factory=list)
     blocked: list[str] = field(default_factory=list)  # the identities of the first `MOST_LISTED` blocked phrases
     blocked_count: int = 0
+    blocked_scores: dict[str, float] = field(default_factory=dict)  # from `disguises.scores_by_term`
+    # The searches that may be a blocked term in disguise, each with whether `held_back` would count it. That can't be
+    # decided until every part has added to `blocked_scores`.
+    suspects: list[tuple[Ranked, Likeness, bool]] = field(default_factory=list)
 
     def add(self, other: "Omissions") -> None:
         self.held_back += other.held_back
@@ -39,6 +44,21 @@ class Omissions:
         self.flagged |= other.flagged
         self.left_out += other.left_out
         self.blocked += other.blocked[: MOST_LISTED - len(self.blocked)]
+        self.blocked_scores = scores_by_term([*self.blocked_scores.items(), *other.blocked_scores.items()])
+        self.suspects += other.suspects
+
+    def release(self) -> list[Ranked]:
+        """Count the suspects that are disguises as blocked, and return the others, which are to be published."""
+        released, blocked = [], Omissions()
+        for ranked, likeness, is_counted in self.suspects:
+            if likeness.is_disguise(ranked[2].weight, self.blocked_scores):
+                blocked.blocked.append(ranked[1])
+                blocked.blocked_count += 1
+                blocked.held_back[Standing.BLOCKED] += is_counted
+            else:
+                released.append(ranked)
+        self.add(blocked)
+        return released
 
 
 def screen(
@@ -52,15 +72,23 @@ def screen(
 
     `Omissions.held_back` counts only the identities for which `is_counted` is true.
     """
-    blocked = {
-        each: phrases.pop(each) for each in list(filter(blocklist.blocking, () if blocklist.is_empty else phrases))
-    }
-    reasons = flag(phrases)
-    ranked = [(-phrase.weight, each, phrase) for each, phrase in phrases.items() if each not in reasons]
+    rules = {} if blocklist.is_empty else {each: rule for each in phrases if (rule := blocklist.blocking(each))}
+    blocked = {each: phrases.pop(each) for each in rules}
+    reasons, suspected = flag(phrases), Disguises(blocklist, language).suspected
+    ranked, suspects = [], []
+    for each, phrase in phrases.items():
+        if each in reasons:
+            continue
+        if not blocklist.is_empty and (likeness := suspected(each, phrase)):
+            suspects.append(((-phrase.weight, each, phrase), likeness, is_counted(each)))
+        else:
+            ranked.append((-phrase.weight, each, phrase))
     return ranked, Omissions(
         Counter({Standing.BLOCKED: sum(map(is_counted, blocked)), Standing.WAITING: sum(map(is_counted, reasons))}),
         {each: (phrases[each].text, reason) for each, reason in reasons.items()},
         owned_accents(blocked | {each: phrases[each] for each in reasons}, language),
         list(blocked)[:MOST_LISTED],
         len(blocked),
+        scores_by_term((rule.text, blocked[each].weight) for each, rule in rules.items()),
+        suspects,
     )

@@ -14,6 +14,7 @@ from foretype.learn.scoring import Scale
 from foretype.learn.view import read_view
 from foretype.repository.manifest import Snapshot
 from foretype.rules.blocklist import Blocklist
+from foretype.rules.disguises import Disguises
 from foretype.store import changes, phrases, revisions
 from foretype.store.revisions import Revisions
 from foretype.store.workspace import Workspace
@@ -45,13 +46,18 @@ def after_loosening(workspace: Workspace, earlier: Blocklist, before: Revisions)
     """Publish the phrases that `earlier` blocked, and that are now allowed. Return None if that needs a new base."""
     if not (found := _large_base(workspace, before)):
         return None
-    snapshot, scale, _ = found
+    snapshot, scale, language = found
     with workspace.store.reading() as connection:
         if not scale.lists_blocked or changes.count(connection, workspace.collection, snapshot.revision) > MOST_CHANGES:
             return None
         changed = {ident for _, ident, _ in changes.since(connection, workspace.collection, snapshot.revision)}
-        blocking = rule_sets.blocklist(connection, workspace.collection).blocking
-    freed = [ident for ident in changed.union(scale.left_out) if earlier.blocking(ident) and not blocking(ident)]
+        blocklist = rule_sets.blocklist(connection, workspace.collection)
+    then, now = Disguises(earlier, language), Disguises(blocklist, language)
+    freed = [
+        ident
+        for ident in changed.union(scale.left_out)
+        if not blocklist.blocking(ident) and (earlier.blocking(ident) or then.likeness(ident) != now.likeness(ident))
+    ]
     return _publish(workspace, freed, before) if len(freed) <= MOST_PHRASES else None
 
 

@@ -74,6 +74,7 @@ class Scale(msgspec.Struct, frozen=True):
     # The identities of phrases that the base omits because they are blocked or flagged: see `screening.Omissions`.
     left_out: list[str] = []
     lists_blocked: bool = False  # whether `left_out` has every blocked phrase, so that an unblock can bring them back
+    blocked_scores: dict[str, float] = {}  # the total score of the phrases that each term blocks: see `rules.disguises`
 
     def fits(self, reference_weight: float) -> bool:
         """Return whether this scale was computed from the given reference weight."""

@@ -13,6 +13,7 @@ from foretype.learn.scoring import Standing
 from foretype.learn.view import read_view
 from foretype.operations import review
 from foretype.repository.follower import Served, open_served
+from foretype.rules.disguises import Disguises
 from foretype.rules.wording import describe
 from foretype.shards.opening import suggester_for
 from foretype.store import erasures, flags, verdicts
@@ -96,6 +97,11 @@ def _explain(workspace: Workspace, typed: str, phrase: str, category: str | None
         return Explanation("waiting for review", f"It waits for review, because {cause}. See `foretype approve`.")
     if outcome.phrase is None:
         return _not_a_phrase(workspace, ident, outcome)
+    likeness = Disguises(suggester.source.blocklist, served.base.language).suspected(ident, outcome.phrase)
+    if likeness and not suggester.source.look_up(phrase):
+        rule = likeness.rule
+        message = f"It is a rarer spelling of what rule {rule.id} blocks: {describe(rule)}. See `foretype allow`."
+        return Explanation("blocked", message, rule=rule.id)
     catalogue, listed = suggester.source.catalogue, suggester.source.look_up(phrase)
     if catalogue and listed and not catalogue.is_sold(listed):
         message = (

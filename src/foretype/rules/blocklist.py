@@ -73,7 +73,7 @@ class Blocklist:
     """The blocks and allows of a rule set, compiled so that a phrase is checked against all of them at once."""
 
     def __init__(self, rule_set: RuleSet) -> None:
-        rules = rule_set.screening
+        self.rules = rules = rule_set.screening
         self.digest, self.is_empty = rule_set.digest, not rules
         self._forms = {**_HIRAGANA, **rule_set.han_forms}
         self._terms: dict[str, list[_Term]] = {}  # maps a string of letters to the terms that have those letters

@@ -69,7 +69,7 @@ def write_logs(folder):
                 "time": (start + timedelta(days=0 if query == "hot" else rng.randrange(20))).isoformat(),
                 "results": int("zebra" not in query),
             }
-            for query in ["hot"] * 700 + rng.choices(queries, k=9000)
+            for query in ["hot"] * 700 + ["shotgun"] * 50 + ["shotg un", "corn hole"] * 5 + rng.choices(queries, k=9000)
         )
         {"parquet": rows.write_parquet, "jsonl": rows.write_ndjson, "csv": rows.write_csv}[name.partition(".")[2]](
             folder / name
@@ -103,7 +103,8 @@ def contents():
 def prepare(foretype):
     foretype.load("text,weight,category,url\nMáy ảnh,50,photo,/m\nowner's own,7,,\n", "--language", "vi")
     foretype.load("id,name,brand\n1,Desk lamp Alpha,Lumo\n")
-    foretype("block", "gun")
+    for term in ("gun", "shotgun", "cornhole"):
+        foretype("block", term)
     foretype("boost", "hot", 2)
 
 
@@ -115,6 +116,7 @@ def test_spark_builds_what_the_embedded_build_does_and_live_events_add_to_it(for
     foretype("build", "--shards", 3)
     expected, typed = contents(), {text: foretype.suggestions(text) for text in ("", "ao t", "lmap", "thun", "耳")}
     assert len(expected[0]) > 1000
+    assert {"shotg un", "corn hole"} & {each[0] for each in expected[0]} == {"corn hole"}
 
     cluster(data="on-spark", **s3.bucket("spark"))
     for path in (tmp_path / "logs").rglob("*"):

@@ -128,7 +128,11 @@ class _Job:
         omissions = Omissions()
         for each in summaries:
             omissions.add(each.omissions)
-        scale = msgspec.structs.replace(scale, left_out=sorted(omissions.left_out))
+        summaries.append(released := steps.Scored.of(omissions.release(), Omissions(), {}))
+        scored = scored.union(self._spark.parallelize([released], 1))
+        scale = msgspec.structs.replace(
+            scale, left_out=sorted(omissions.left_out), blocked_scores=omissions.blocked_scores
+        )
         ranked = self._merged(scored.flatMap(lambda each: pickle.loads(each.pickled)), learner)
         written = self._write(ranked, summaries, order.shards_after(before), language, msgspec.msgpack.encode(scale))
         with store.writing() as connection:

@@ -37,6 +37,11 @@ class Scored:
     # This maps an identity to its demand, for each phrase that needs review because it looks private or unsafe.
     doubtful: dict[str, float]
 
+    @classmethod
+    def of(cls, ranked: list[Ranked], omissions: Omissions, doubtful: dict[str, float]) -> "Scored":
+        keystrokes = sum(sharding.keystrokes(each[2]) for each in ranked)
+        return cls(pickle.dumps(ranked), len(ranked), keystrokes, omissions, doubtful)
+
 
 def read_staged(location: Location, name: str) -> Iterator[Fact]:
     """Return the owner's phrases from one temporary file that the driver wrote, each as a `learn.parts.Fact`."""
@@ -68,8 +73,7 @@ def score(
     for part in parts:
         ranked, omissions = screen(learner.score(part, scale), blocklist, flag, learner.language)
         omissions.held_back += part.held_back
-        keystrokes = sum(sharding.keystrokes(each[2]) for each in ranked)
-        yield Scored(pickle.dumps(ranked), len(ranked), keystrokes, omissions, part.doubtful)
+        yield Scored.of(ranked, omissions, part.doubtful)
 
 
 def nth_best(count: int, ranks: Iterable[Rank]) -> Iterator[Rank]:
