@@ -26,7 +26,10 @@ def confirm(page, verb, *named):
     """Check that the dialog names some things, and agree to it."""
     for each in named:
         expect(page.get_by_role("dialog")).to_contain_text(each)
+    dialog = page.get_by_role("dialog").element_handle()
     page.get_by_role("dialog").get_by_role("button", name=verb, exact=True).press("Enter")
+    # The rest of the page takes no keys until the work has ended and the dialog has closed.
+    page.wait_for_function("dialog => !dialog.open || dialog.querySelector('[role=alert]').textContent", arg=dialog)
 
 
 def fill(place, **fields):

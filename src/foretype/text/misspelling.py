@@ -1,7 +1,7 @@
 """Tells the misspelt words of a collection from its rare ones."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from rapidfuzz.distance import OSA
 
@@ -13,18 +13,6 @@ SHORTEST_MISSPELT = 5  # a shorter word is too likely to be a name or an abbrevi
 may_be_misspelt = re.compile(f"[a-zа-я]{{{SHORTEST_MISSPELT},40}}").fullmatch
 
 
-class NearWords:
-    """Finds those of some words that are one typo from a given word, and have its first letter."""
-
-    def __init__(self, words: Iterable[str]) -> None:
-        """Of two words that are the same once a letter is left out, only the later one may be found."""
-        self._by_shortened = {each: word for word in words for each in _shortened(word)}
-
-    def to(self, word: str) -> list[str]:
-        near = {self._by_shortened.get(each, word) for each in _shortened(word)}
-        return [each for each in near if OSA.distance(each, word) == 1]
-
-
 def misspellings(demand: Mapping[str, tuple[float, bool]], language: str | None) -> dict[str, str]:
     """Map each misspelt word to the right one. `demand` has each stem's demand, and whether it is vouched for.
 
@@ -32,20 +20,23 @@ def misspellings(demand: Mapping[str, tuple[float, bool]], language: str | None)
     not vouched for. Nothing is a misspelling in a language that has no dictionary.
     """
     doubtful = [word for word, (_, is_vouched) in demand.items() if not is_vouched]
-    if not doubtful or not has_dictionary(language):
+    if not doubtful or (language or "en") not in dictionary.LANGUAGES:
         return {}
     least = RARER_SPELLING * min(demand[word][0] for word in doubtful)
-    common = (word for word in demand if demand[word][0] >= least)
-    near, found = NearWords(sorted(common, key=lambda word: (demand[word][0], word))), {}
+    commonest: dict[str, str] = {}  # maps a word with one letter left out to the commonest word that gives it
+    for word in sorted((word for word in demand if demand[word][0] >= least), key=lambda word: (demand[word][0], word)):
+        commonest |= dict.fromkeys(_shortened(word), word)
+    found = {}
     for word in doubtful:
-        right = max(near.to(word), key=lambda each: (demand[each], each), default=word)
-        if demand[right][0] >= RARER_SPELLING * demand[word][0] > 0 and not is_a_word(word, language):
+        near = {commonest.get(each, word) for each in _shortened(word)}
+        right = max(
+            (each for each in near if OSA.distance(each, word) == 1),
+            key=lambda each: (demand[each], each),
+            default=word,
+        )
+        if demand[right][0] >= RARER_SPELLING * demand[word][0] > 0 and not _is_a_word(word, language):
             found[word] = right
     return {word: found.get(right, right) for word, right in found.items()}
-
-
-def has_dictionary(language: str | None) -> bool:
-    return (language or "en") in dictionary.LANGUAGES
 
 
 def _shortened(word: str) -> list[str]:
@@ -53,6 +44,6 @@ def _shortened(word: str) -> list[str]:
     return [word, *(word[:at] + word[at + 1 :] for at in range(1, len(word)))]
 
 
-def is_a_word(stemmed: str, language: str | None) -> bool:
+def _is_a_word(stemmed: str, language: str | None) -> bool:
     forms = {stemmed, stemmed + "e", stemmed + "s", stemmed[:-1] + "ie"}
     return any(not forms.isdisjoint(dictionary.keys_of(each)) for each in {"en", language or "en"})
