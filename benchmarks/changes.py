@@ -3,7 +3,8 @@
 import subprocess
 import time
 from contextlib import ExitStack
-from itertools import islice
+from itertools import islice, product
+from string import ascii_lowercase
 
 import harness
 import httpx
@@ -31,12 +32,11 @@ def main() -> None:
             harness.wait_for(is_shown)
             return f"{time.perf_counter() - start:.1f}"
 
-        texts = [
-            f"zq {text}" for text, _ in islice(harness.phrases(corpus), IMPORTED) if text.replace(" ", "").isalpha()
-        ]
+        # Made-up words, because the collection's rules block some real ones.
+        texts = [f"zq qx{''.join(letters)}" for letters in islice(product(ascii_lowercase, repeat=3), IMPORTED)]
         (data / "small.tsv").write_text("\n".join(["text", *texts]), encoding="utf-8")
         rows = [
-            ["`edit`", seconds_until("zzyzx lamp", "edit", "zzyzx lamp")],
+            ["`edit`", seconds_until("zzyzx qoph", "edit", "zzyzx qoph")],
             [f"`import` of {len(texts):,} phrases", seconds_until(texts[0], "import", data / "small.tsv")],
         ]
         run("block", "zq")
