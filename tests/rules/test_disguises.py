@@ -30,13 +30,34 @@ SEARCHES = log(
         ([Block("battlefield"), Allow("battle field")], "battle field", None),
         ([Block("battlefield"), Allow("battlefeild")], "battlefeild", None),
         ([Block("battlefield"), Allow("battlefield tours")], "battlefeild tours", None),
+        ([Block("battlefield"), Allow("battlefeild maps")], "battlefeild 3", True),
+        ([Block("battlefield"), Block("battlefeild 3")], "battlefeild maps", True),
+        ([Block("battlefield")], "battle feild", True),
+        ([Block("galaxy s")], "galaxy s24 case", None),
+        ([Block("iphone 4")], "iphone 4s", None),
+        ([Block("xiaomi a")], "xiaomi b", None),
+        ([Block("incest")], "in cost", None),
         ([Block("shirt")], "short", None),
         ([Block("gun")], "g un", None),
     ],
 )
 def test_which_searches_resemble_a_blocked_term(rules, search, is_misspelt):
-    found = Disguises(Blocklist(rule_set(rules)), None).likeness(search)
-    assert (found and found.is_misspelt) is is_misspelt
+    found = Disguises(Blocklist(rule_set(rules)), None).likenesses(search)
+    assert [each.is_misspelt for each in found] == ([] if is_misspelt is None else [is_misspelt])
+
+
+def test_blocking_a_second_spelling_brings_no_other_back(foretype):
+    foretype.load(SEARCHES)
+    for term in ("battlefield", "battle field", "battlefeild 3"):
+        foretype("block", term)
+    foretype("build")
+    assert foretype.texts("batt") == ["batteries"]
+
+
+def test_the_preview_lists_the_disguises(foretype):
+    foretype.load(SEARCHES)
+    preview = foretype("block", "battlefield", "--preview")
+    assert "battlefeild maps" in preview and "batteries" not in preview
 
 
 def test_misspellings_do_not_take_the_place_of_what_is_blocked(foretype):

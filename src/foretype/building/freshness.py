@@ -24,7 +24,7 @@ from foretype.learn.view import StoreView, read_view
 from foretype.repository.manifest import Fresh, Manifest, Snapshot
 from foretype.repository.repository import FRESH
 from foretype.rules.blocklist import Blocklist
-from foretype.rules.disguises import Disguises, scores_by_term
+from foretype.rules.disguises import Disguises, disguised, scores_by_term
 from foretype.rules.rule import RuleSet
 from foretype.store import changes, proposals, rules
 from foretype.store.workspace import Workspace
@@ -131,12 +131,11 @@ class FreshBuilder:
         phrases = {ident: phrase for ident in sorted(self._overlay) if (phrase := self._overlay[ident])}
         rules = {ident: rule for ident in phrases if (rule := self._blocklist.blocking(ident))}
         scores = scores_by_term([(rule.text, phrases.pop(ident).weight) for ident, rule in rules.items()])
-        both = self._rescorer.scale.blocked_scores, scores
+        scores |= {term: max(score, scores.get(term, 0)) for term, score in self._rescorer.scale.blocked_scores.items()}
         return [
             phrase
             for ident, phrase in phrases.items()
-            if not (likeness := self._disguises.suspected(ident, phrase))
-            or not any(likeness.is_disguise(phrase.weight, each) for each in both)
+            if not ((like := self._disguises.suspected(ident, phrase)) and disguised(like, phrase.weight, scores))
         ]
 
     def _add_without_events(self, view: StoreView, stamp: str) -> None:

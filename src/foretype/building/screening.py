@@ -8,7 +8,7 @@ from foretype.index import Phrase
 from foretype.index.sharding import Ranked
 from foretype.learn.scoring import Standing, owned_accents
 from foretype.rules.blocklist import Blocklist
-from foretype.rules.disguises import Disguises, Likeness, scores_by_term
+from foretype.rules.disguises import Disguises, Likeness, disguised, scores_by_term
 
 # A base lists its blocked phrases if there are at most this many, so that an unblock needs no new base (see
 # `shortcut`). A higher limit makes the base's files larger.
@@ -36,7 +36,7 @@ class Omissions:
     blocked_scores: dict[str, float] = field(default_factory=dict)  # from `disguises.scores_by_term`
     # The searches that may be a blocked term in disguise, each with whether `held_back` would count it. That can't be
     # decided until every part has added to `blocked_scores`.
-    suspects: list[tuple[Ranked, Likeness, bool]] = field(default_factory=list)
+    suspects: list[tuple[Ranked, tuple[Likeness, ...], bool]] = field(default_factory=list)
 
     def add(self, other: "Omissions") -> None:
         self.held_back += other.held_back
@@ -50,8 +50,8 @@ class Omissions:
     def release(self) -> list[Ranked]:
         """Count the suspects that are disguises as blocked, and return the others, which are to be published."""
         released, blocked = [], Omissions()
-        for ranked, likeness, is_counted in self.suspects:
-            if likeness.is_disguise(ranked[2].weight, self.blocked_scores):
+        for ranked, likenesses, is_counted in self.suspects:
+            if disguised(likenesses, ranked[2].weight, self.blocked_scores):
                 blocked.blocked.append(ranked[1])
                 blocked.blocked_count += 1
                 blocked.held_back[Standing.BLOCKED] += is_counted
@@ -79,8 +79,8 @@ def screen(
     for each, phrase in phrases.items():
         if each in reasons:
             continue
-        if not blocklist.is_empty and (likeness := suspected(each, phrase)):
-            suspects.append(((-phrase.weight, each, phrase), likeness, is_counted(each)))
+        if not blocklist.is_empty and (likenesses := suspected(each, phrase)):
+            suspects.append(((-phrase.weight, each, phrase), likenesses, is_counted(each)))
         else:
             ranked.append((-phrase.weight, each, phrase))
     return ranked, Omissions(

@@ -56,7 +56,8 @@ def after_loosening(workspace: Workspace, earlier: Blocklist, before: Revisions)
     freed = [
         ident
         for ident in changed.union(scale.left_out)
-        if not blocklist.blocking(ident) and (earlier.blocking(ident) or then.likeness(ident) != now.likeness(ident))
+        if not blocklist.blocking(ident)
+        and (earlier.blocking(ident) or then.likenesses(ident) != now.likenesses(ident))
     ]
     return _publish(workspace, freed, before) if len(freed) <= MOST_PHRASES else None
 

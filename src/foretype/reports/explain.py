@@ -97,10 +97,12 @@ def _explain(workspace: Workspace, typed: str, phrase: str, category: str | None
         return Explanation("waiting for review", f"It waits for review, because {cause}. See `foretype approve`.")
     if outcome.phrase is None:
         return _not_a_phrase(workspace, ident, outcome)
-    likeness = Disguises(suggester.source.blocklist, served.base.language).suspected(ident, outcome.phrase)
-    if likeness and not suggester.source.look_up(phrase):
-        rule = likeness.rule
-        message = f"It is a rarer spelling of what rule {rule.id} blocks: {describe(rule)}. See `foretype allow`."
+    likenesses = Disguises(suggester.source.blocklist, served.base.language).suspected(ident, outcome.phrase)
+    if likenesses and not suggester.source.look_up(phrase):
+        rule = likenesses[0].rule
+        message = (
+            f"It is a rarer spelling of what rule {rule.id} blocks: {describe(rule)}. An allow rule can exempt it."
+        )
         return Explanation("blocked", message, rule=rule.id)
     catalogue, listed = suggester.source.catalogue, suggester.source.look_up(phrase)
     if catalogue and listed and not catalogue.is_sold(listed):

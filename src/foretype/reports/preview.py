@@ -1,7 +1,8 @@
 """Previewing a block, by finding which of the served phrases it would remove."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from foretype.building.rule_sets import rule_set
 from foretype.index import Suggestion
@@ -10,6 +11,7 @@ from foretype.operations import rules
 from foretype.repository.follower import open_served
 from foretype.rules.blocklist import Blocklist
 from foretype.rules.checks import checked
+from foretype.rules.disguises import Disguises, disguised, scores_by_term
 from foretype.rules.rule import Allow, Block, Pin, Rule
 from foretype.store.products import batches
 from foretype.store.workspace import Workspace
@@ -17,8 +19,6 @@ from foretype.text import identity
 
 # `removed_by` checks only collections of up to this many phrases. Checking more would slow the `block` command.
 QUICK_UP_TO = 100_000
-
-_Blocking = Callable[[str], Block | None]
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,8 @@ def preview(workspace: Workspace, blocks: Sequence[Block], count: int, *, everyw
     found, products = [], 0
     for name in workspace.repository.collections() if everywhere else [workspace.collection]:
         its = replace(workspace, collection=name)
-        found += [(text, score, Cause(term, name)) for text, score, term in _removed(its, blocks, rules.listed(its))]
+        removed = _removed(its, blocks, rules.listed(its), with_disguises=True)
+        found += [(text, score, Cause(term, name)) for text, score, term in removed]
         products += _products_removed(its, blocks)
     best = sorted(found, key=lambda each: -each[1])[:count]
     return Preview(len(found), [each[:2] for each in best], [each[2] for each in best], products)
@@ -64,26 +65,36 @@ def removed_by(workspace: Workspace, new: Block) -> list[str] | None:
     return [text for text, *_ in _removed(workspace, [new], [rule for rule in rules.listed(workspace) if rule != new])]
 
 
-def _removed(workspace: Workspace, blocks: Sequence[Block], existing: Sequence[Rule]) -> list[tuple[str, float, str]]:
-    """Return the text and score of each phrase that `blocks` remove, with the term that matches it."""
-    before, after = _before_and_after(blocks, existing)
+def _removed(
+    workspace: Workspace, blocks: Sequence[Block], existing: Sequence[Rule], *, with_disguises: bool = False
+) -> list[tuple[str, float, str]]:
+    """Return the text and score of each phrase that `blocks` remove, with the term that matches it, best first.
 
-    def is_removed(phrase: Suggestion | Pin) -> bool:
-        return after(ident := identity(phrase.text)) is not None and before(ident) is None
-
+    `with_disguises` adds the rarer spellings of the terms, which the next base would leave out.
+    """
     served = open_served(workspace.repository, workspace.collection)
     if served is None:
         return []
-    masked = served.masked_texts()
-    removed = [
-        *(each for each in served.fresh or () if is_removed(each)),
-        *(each for each in served.base if is_removed(each) and each.text not in masked),
-    ]
-    scores = {each.text: each.score for each in sorted(removed, key=lambda each: -each.score)}
-    for rule in existing:
-        if isinstance(rule, Pin) and is_removed(rule):
-            scores.setdefault(rule.text, 0)
-    return [(text, score, block.text) for text, score in scores.items() if (block := after(identity(text)))]
+    (before, after), masked = _before_and_after(blocks, existing), served.masked_texts()
+    disguises, removed, suspects = Disguises(after, served.base.language), [], []
+    for each in chain(served.fresh or (), (each for each in served.base if each.text not in masked)):
+        rule = after.blocking(ident := identity(each.text))
+        likenesses = disguises.suspected(ident, each) if with_disguises and not rule else ()
+        if rule and not before.blocking(ident):
+            removed.append((each, rule.text))
+        elif likenesses and not before.blocking(ident):
+            suspects.append((each, likenesses))
+    scores = scores_by_term((term, _own_score(each)) for each, term in removed)
+    removed += [(each, like[0].rule.text) for each, like in suspects if disguised(like, _own_score(each), scores)]
+    found = {each.text: (each.score, term) for each, term in sorted(removed, key=lambda pair: -pair[0].score)}
+    for pin in (each for each in existing if isinstance(each, Pin) and before.allows(each.text)):
+        if rule := after.blocking(identity(pin.text)):
+            found.setdefault(pin.text, (0, rule.text))
+    return [(text, *about) for text, about in found.items()]
+
+
+def _own_score(phrase: Suggestion) -> float:
+    return merged.weight if (merged := phrase.merged) else phrase.score
 
 
 def _products_removed(workspace: Workspace, blocks: Sequence[Block]) -> int:
@@ -94,11 +105,11 @@ def _products_removed(workspace: Workspace, blocks: Sequence[Block]) -> int:
             for each, is_on_sale in listings(connection, batches(connection, workspace.collection))
             if is_on_sale
         )
-        return sum(any(map(after, each)) and not any(map(before, each)) for each in texts)
+        return sum(any(map(after.blocking, each)) and not any(map(before.blocking, each)) for each in texts)
 
 
-def _before_and_after(blocks: Sequence[Block], existing: Sequence[Rule]) -> tuple[_Blocking, _Blocking]:
-    """Return the tests of whether an identity is blocked already, and of whether the new blocks match it."""
+def _before_and_after(blocks: Sequence[Block], existing: Sequence[Rule]) -> tuple[Blocklist, Blocklist]:
+    """Return the blocklist of the existing rules, and that of the new blocks."""
     allows = [rule for rule in existing if isinstance(rule, Allow)]
     before = Blocklist(rule_set([rule for rule in existing if isinstance(rule, Block | Allow)]))
-    return before.blocking, Blocklist(rule_set([*allows, *map(checked, blocks)])).blocking
+    return before, Blocklist(rule_set([*allows, *map(checked, blocks)]))

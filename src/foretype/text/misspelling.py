@@ -20,7 +20,7 @@ def misspellings(demand: Mapping[str, tuple[float, bool]], language: str | None)
     not vouched for. Nothing is a misspelling in a language that has no dictionary.
     """
     doubtful = [word for word, (_, is_vouched) in demand.items() if not is_vouched]
-    if not doubtful or (language or "en") not in dictionary.LANGUAGES:
+    if not doubtful or not has_dictionary(language):
         return {}
     least = RARER_SPELLING * min(demand[word][0] for word in doubtful)
     commonest: dict[str, str] = {}  # maps a word with one letter left out to the commonest word that gives it
@@ -34,9 +34,13 @@ def misspellings(demand: Mapping[str, tuple[float, bool]], language: str | None)
             key=lambda each: (demand[each], each),
             default=word,
         )
-        if demand[right][0] >= RARER_SPELLING * demand[word][0] > 0 and not _is_a_word(word, language):
+        if demand[right][0] >= RARER_SPELLING * demand[word][0] > 0 and not is_a_word(word, language):
             found[word] = right
     return {word: found.get(right, right) for word, right in found.items()}
+
+
+def has_dictionary(language: str | None) -> bool:
+    return (language or "en") in dictionary.LANGUAGES
 
 
 def _shortened(word: str) -> list[str]:
@@ -44,6 +48,6 @@ def _shortened(word: str) -> list[str]:
     return [word, *(word[:at] + word[at + 1 :] for at in range(1, len(word)))]
 
 
-def _is_a_word(stemmed: str, language: str | None) -> bool:
+def is_a_word(stemmed: str, language: str | None) -> bool:
     forms = {stemmed, stemmed + "e", stemmed + "s", stemmed[:-1] + "ie"}
     return any(not forms.isdisjoint(dictionary.keys_of(each)) for each in {"en", language or "en"})
