@@ -1,6 +1,8 @@
+import os
 import resource
 import signal
 import socket
+import sys
 from pathlib import Path
 
 import psutil
@@ -65,3 +67,11 @@ def test_5000_idle_and_slow_connections_do_not_starve_a_keystroke(foretype, serv
     assert server.texts("l") == ["lamp"]
     assert server.send({"query": "lamp"})["accepted"] == 1
     assert server.workers()[0].num_fds() > 3750
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets another process signal one thread")
+def test_a_signal_that_reaches_another_thread_stops_the_server_too(serve):
+    server = serve()
+    *_, youngest = sorted(each.id for each in psutil.Process(server.process.pid).threads())
+    os.kill(youngest, signal.SIGTERM)
+    assert server.process.wait(30) == 0

@@ -53,9 +53,9 @@ def run(settings: Settings, services: set[str], greeting: str = "", api_key: str
     if services >= {"public", "control"}:
         CounterFiles(settings.data).clear()
     threading.Thread(target=_announce, args=(settings, services, greeting, api_key), daemon=True).start()
-    stopping = threading.Event()
+    received: list[int] = []
     for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: stopping.set())
+        signal.signal(number, lambda number, _: received.append(number))
     with ExitStack() as running:
         for name, target, wanted in (
             ("control", _run_control, "control" in services),
@@ -66,10 +66,12 @@ def run(settings: Settings, services: set[str], greeting: str = "", api_key: str
                 running.enter_context(processes.kept_alive(name, target, settings))
         if "public" in services:
             hosting.start_mirror(settings)
-        if "public" in services and not stopping.is_set():
+        if "public" in services and not received:
             options = hosting.public_options(settings, has_control="control" in services)
             running.enter_context(server.running(options, settings.host, settings.port, settings.workers))
-        stopping.wait()
+        # A signal may reach any thread, but its handler runs only when this one wakes. So don't wait on a lock.
+        while not received:
+            time.sleep(0.1)
 
 
 def _run_consumer(settings: Settings) -> None:
