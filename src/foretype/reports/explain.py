@@ -97,14 +97,14 @@ def _explain(workspace: Workspace, typed: str, phrase: str, category: str | None
         return Explanation("waiting for review", f"It waits for review, because {cause}. See `foretype approve`.")
     if outcome.phrase is None:
         return _not_a_phrase(workspace, ident, outcome)
+    catalogue, listed = suggester.source.catalogue, suggester.source.look_up(phrase)
     likenesses = Disguises(suggester.source.blocklist, served.base.language).suspected(ident, outcome.phrase)
-    if likenesses and not suggester.source.look_up(phrase):
+    if likenesses and not listed:
         rule = likenesses[0].rule
         message = (
             f"It is a rarer spelling of what rule {rule.id} blocks: {describe(rule)}. An allow rule can exempt it."
         )
         return Explanation("blocked", message, rule=rule.id)
-    catalogue, listed = suggester.source.catalogue, suggester.source.look_up(phrase)
     if catalogue and listed and not catalogue.is_sold(listed):
         message = (
             "The products that it leads to are all sold out, hidden, deleted or blocked. It is suggested again when "
