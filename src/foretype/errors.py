@@ -15,6 +15,10 @@ class DamagedIndexError(ForetypeError):
     """An index file is cut short, altered, or not an index at all."""
 
 
+class ReplacedFileError(DamagedIndexError):
+    """A published file is missing, but nothing is wrong: the manifest has changed and no longer names the file."""
+
+
 class NewerIndexError(ForetypeError):
     """An index file is not damaged, but a later release wrote it in a format that this release can't read."""
 

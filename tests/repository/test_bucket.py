@@ -137,3 +137,24 @@ def test_a_reader_is_ready_only_once_it_has_every_collection(foretype, shop, buc
     foretype.load("text\nlid\n", "--collection", "larger", "--new")
     eventually(lambda: reader.http.get("/autocomplete?collection=larger").status_code == 503)
     assert reader.http.get("/readyz").status_code == 200
+
+
+def test_a_reader_takes_no_file_for_damaged_that_was_replaced_before_its_download(foretype, shop, bucket, stack):
+    foretype.load("id,title\n1,oak lamp\n", "--kind", "products")
+    old = Settings().location().open().manifest("default").products.base[0].file
+    asked, replaced = threading.Event(), threading.Event()
+    stack.callback(replaced.set)
+
+    def hold_back(request):
+        if request.command == "GET" and request.path.endswith(old) and not asked.is_set():
+            asked.set()
+            replaced.wait()
+
+    bucket.rule = hold_back
+    reader = shop.node("read")
+    assert asked.wait(60)
+    foretype.load("id,title\n2,oak table\n", "--kind", "products", "--replace")
+    replaced.set()
+    wait_until_serving(reader)
+    eventually(lambda: "oak table" in str(reader.http.get("/api/v1/suggest?q=oak&products=1").json()["products"]))
+    assert "damaged" not in reader.log

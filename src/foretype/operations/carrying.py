@@ -8,6 +8,7 @@ the store, before anything can be built from that copy.
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection, delete, func, select
@@ -15,8 +16,9 @@ from sqlalchemy import Connection, delete, func, select
 from foretype.common.long_texts import digest
 from foretype.errors import DamagedIndexError, ForetypeError
 from foretype.operations import ledger
-from foretype.repository.manifest import DamagedManifestError
-from foretype.rules.rule import EVERY_COLLECTION, Allow, Block
+from foretype.repository.manifest import DamagedManifestError, Manifest
+from foretype.repository.repository import Repository
+from foretype.rules.rule import EVERY_COLLECTION, Allow, Block, RuleSet
 from foretype.store import Store, erasures, privacy, remembered, revisions, rules, schema, scrubbing, tidying, verdicts
 from foretype.store.bulk import streamed, upsert_rows
 from foretype.store.erasures import Erasure
@@ -114,11 +116,14 @@ def _gather_published(workspace: Workspace, carried: Carried, secret: bytes, is_
         carried.key_hashes = set(access.scopes) if is_ours and repository.has_access() else None
     for name in repository.collections():
         with suppress(DamagedIndexError, DamagedManifestError):
-            if entry := repository.manifest(name).rules:
-                published = repository.open_rules(name, entry)
+            if published := repository.with_manifest(name, partial(_published_rules, repository, name)):
                 carried.screening += published.screening
                 carried.private += [name] if published.private else []
                 carried.allows_known |= {name, EVERY_COLLECTION} if is_ours else set()
+
+
+def _published_rules(repository: Repository, collection: str, manifest: Manifest) -> RuleSet | None:
+    return repository.open_rules(collection, manifest.rules) if manifest.rules else None
 
 
 def _apply_rules(connection: Connection, carried: Carried) -> tuple[int, int]:

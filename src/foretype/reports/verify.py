@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from foretype.building import pending
-from foretype.errors import ForetypeError, NewerIndexError
+from foretype.errors import ForetypeError, NewerIndexError, ReplacedFileError
+from foretype.repository.manifest import Manifest
 from foretype.store.workspace import Workspace
 
 
@@ -25,13 +26,30 @@ def verify(workspace: Workspace) -> Iterator[Finding]:
     """
     workspace.store.check()
     yield Finding(True, "The store is whole.")
+    yield from workspace.repository.with_manifest(
+        workspace.collection, lambda each: list(_check_files(workspace, each))
+    )
+    if workspace.settings.repository:
+        try:
+            workspace.repository.check_writing(workspace.collection)
+        except ForetypeError as error:
+            yield Finding(False, str(error))
     manifest = workspace.repository.manifest(workspace.collection)
+    with workspace.store.reading() as connection:
+        is_behind = pending.is_store_ahead(connection, workspace.collection, manifest.served)
+    if is_behind and not (manifest.served and pending.obstacle(manifest)):
+        yield Finding(False, pending.NOT_PUBLISHED)
+
+
+def _check_files(workspace: Workspace, manifest: Manifest) -> Iterator[Finding]:
     for snapshot in manifest.snapshots:
         try:
             workspace.repository.open(workspace.collection, snapshot)
             for shard in snapshot.shards:
                 workspace.repository.open(workspace.collection, shard)
             yield Finding(True, f"Snapshot {snapshot.version} is whole.")
+        except ReplacedFileError:
+            raise
         except NewerIndexError as error:
             yield Finding(False, f"Snapshot {snapshot.version} can't be checked. {error}")
         except ForetypeError as error:
@@ -47,14 +65,7 @@ def verify(workspace: Workspace) -> Iterator[Finding]:
             workspace.repository.open(workspace.collection, manifest.fresh)
         for segment in manifest.products.segments if manifest.products else ():
             workspace.repository.open(workspace.collection, segment)
+    except ReplacedFileError:
+        raise
     except ForetypeError as error:
         yield Finding(False, f"{error} Run `foretype build`.")
-    if workspace.settings.repository:
-        try:
-            workspace.repository.check_writing(workspace.collection)
-        except ForetypeError as error:
-            yield Finding(False, str(error))
-    with workspace.store.reading() as connection:
-        is_behind = pending.is_store_ahead(connection, workspace.collection, manifest.served)
-    if is_behind and not (manifest.served and pending.obstacle(manifest)):
-        yield Finding(False, pending.NOT_PUBLISHED)

@@ -4,11 +4,12 @@ import logging
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeVar
 
 import msgspec
 
-from foretype.errors import ForetypeError, NewerIndexError
+from foretype.errors import ForetypeError, NewerIndexError, ReplacedFileError
 from foretype.index import Index
 from foretype.index.products.segment import Segment
 from foretype.index.sharded import ShardedIndex
@@ -59,11 +60,14 @@ def open_served(repository: Repository, collection: str) -> Served | None:
 
     Raise `DamagedIndexError` if one of the files is missing or damaged.
     """
-    manifest = repository.manifest(collection)
+    return repository.with_manifest(collection, partial(_open_served, repository, collection))
+
+
+def _open_served(repository: Repository, collection: str, manifest: Manifest) -> Served | None:
     if manifest.served is None:
         return None
     fresh = repository.open(collection, manifest.fresh) if manifest.fresh else None
-    base, rules = repository.open_base(collection, manifest.served), repository.open_rules(collection, manifest.rules)
+    rules, base = repository.open_rules(collection, manifest.rules), repository.open_base(collection, manifest.served)
     segments = {
         each.file: Segment(repository.open(collection, each))
         for each in (manifest.products.segments if manifest.products else ())
@@ -100,29 +104,10 @@ class Follower:
             if stamps[collection] == self._reached.get(collection):
                 continue
             try:
-                manifest, current = self._repository.manifest(collection), self.served.get(collection)
-                # New rules apply even if this reader stays on its old snapshot. The rules are opened first, so that a
-                # new index is never served without its rules.
-                same_rules = current and current.rules_entry == manifest.rules
-                rules = (
-                    current.rules if current and same_rules else self._repository.open_rules(collection, manifest.rules)
-                )
-                served = self._follow(collection, manifest)
-                products, segments = self._follow_products(collection, manifest.products)
-                served = served and replace(
-                    served, rules_entry=manifest.rules, rules=rules, products=products, segments=segments
-                )
+                if self._repository.with_manifest(collection, partial(self._load, collection)):
+                    self._reached[collection] = stamps[collection]
             except (ForetypeError, OSError) as error:
                 self._complain(collection, error)
-                continue
-            if served and served != self.served.get(collection):
-                self.served[collection] = served
-            if served and (served.snapshot, served.fresh_entry, products) == (
-                manifest.served,
-                manifest.fresh,
-                manifest.products,
-            ):
-                self._reached[collection] = stamps[collection]
         try:
             self.access = self._repository.access()
         except (ForetypeError, OSError) as error:
@@ -131,6 +116,22 @@ class Follower:
         for collection in set(self.access.deleted) - stamps.keys():
             self.served.pop(collection, None)
             self._reached.pop(collection, None)
+
+    def _load(self, collection: str, manifest: Manifest) -> bool:
+        """Serve as many of the manifest's files as can be used, and return whether that is all of them."""
+        current = self.served.get(collection)
+        # New rules apply even if this reader stays on its old snapshot. The rules are opened first, so that a new index
+        # is never served without its rules.
+        same_rules = current and current.rules_entry == manifest.rules
+        rules = current.rules if current and same_rules else self._repository.open_rules(collection, manifest.rules)
+        served = self._follow(collection, manifest)
+        products, segments = self._follow_products(collection, manifest.products)
+        if served is None:
+            return False
+        served = replace(served, rules_entry=manifest.rules, rules=rules, products=products, segments=segments)
+        if served != current:
+            self.served[collection] = served
+        return (served.snapshot, served.fresh_entry, products) == (manifest.served, manifest.fresh, manifest.products)
 
     def _follow(self, collection: str, manifest: Manifest) -> Served | None:
         """Return the indexes to serve, which are normally those that the manifest names.
@@ -209,6 +210,8 @@ class Follower:
             return None
         try:
             return open_it(collection, entry)
+        except ReplacedFileError:
+            raise
         except (ForetypeError, OSError) as error:
             self._failed_at[entry.file] = now
             advice = "" if isinstance(error, NewerIndexError) else " Run `foretype build` to replace it."

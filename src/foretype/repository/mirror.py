@@ -14,7 +14,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from foretype.common.logs import Attempts
-from foretype.errors import DamagedIndexError, ForetypeError, NewerIndexError, UnreachableError
+from foretype.errors import DamagedIndexError, ForetypeError, NewerIndexError, ReplacedFileError, UnreachableError
 from foretype.repository.bucket import Bucket
 from foretype.repository.manifest import IndexFile, Manifest
 from foretype.repository.repository import MANIFEST, Location, Repository
@@ -99,13 +99,18 @@ class Mirror:
             time.sleep(POLL_SECONDS)
 
     def _copy_rules(self, collection: str) -> None:
-        with self._unless_damaged(collection):
-            manifest, earlier = self._remote.manifest(collection), self._latest.get(collection)
+        earlier = self._latest.get(collection)
+
+        def copy(manifest: Manifest) -> Manifest:
             if (rules := manifest.rules) and (earlier is None or earlier.rules != rules):
                 content = self._remote.read_rules(collection, rules)
                 with self._adding_rules:
                     self._local.files.add(f"{collection}/{rules.file}", content)
                     self._local.update(collection, lambda local: replace(local, rules=rules), mend=True)
+            return manifest
+
+        with self._unless_damaged(collection):
+            manifest = self._remote.with_manifest(collection, copy)
         if manifest.files and (earlier is None or earlier.served != manifest.served):
             self._await(collection, manifest.served is not None)
         self._latest[collection] = manifest
@@ -117,7 +122,8 @@ class Mirror:
 
         def copy() -> None:
             try:
-                with self._unless_damaged(collection):
+                # If a file has been replaced in the bucket, the next poll brings the manifest that names its successor.
+                with self._unless_damaged(collection), suppress(ReplacedFileError):
                     copy_files(collection, checked)
             except NewerIndexError:
                 time.sleep(RETRY_SECONDS)  # retry slowly, because each attempt reads the whole file
@@ -216,7 +222,7 @@ class Mirror:
         except DamagedIndexError:
             time.sleep(RETRY_SECONDS if self._local.files.local(name).exists() else 0)
             cause = f"{self._bucket.place(name)} is missing or damaged. Run `foretype build` to replace it."
-            raise DamagedIndexError(cause) from None
+            raise self._remote.error_for(collection, entry.file)(cause) from None
         checked.add(entry.file)
 
 

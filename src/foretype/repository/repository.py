@@ -20,12 +20,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path, PurePath
+from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
 from foretype.common.files import PARTIAL_SUFFIX
-from foretype.errors import DamagedIndexError, ForetypeError, UnreachableError
+from foretype.errors import DamagedIndexError, ForetypeError, ReplacedFileError, UnreachableError
 from foretype.index import Index
 from foretype.index.sharded import ShardedIndex
 from foretype.repository import manifest as manifests
@@ -42,8 +43,8 @@ MIRRORED = "mirrored.json"
 # A killed build leaves behind bases and temporary files that the manifest doesn't name. These files are deleted once
 # they are this old.
 ORPHANED_AFTER_SECONDS = 24 * 3600
-# A replaced fresh index or rules file is kept until it is this old, because a reader that has just read the previous
-# manifest may be about to open it.
+# A fresh index or rules file that the manifest doesn't name is kept until it is this old. These files can be replaced
+# every second, and a slow reader must have time to copy one.
 REPLACED_KEPT_SECONDS = 20
 SWEEP_EVERY_SECONDS = 5  # the least time between two checks for a collection's old, unused files
 # While the storage is refusing to delete a collection's files, each clean-up tries to delete at most this many of them.
@@ -53,6 +54,8 @@ RETRIED_DELETES = 20
 _KEPT_FOR = dict.fromkeys((BASE, STAGED, PARTIAL_SUFFIX), ORPHANED_AFTER_SECONDS) | dict.fromkeys(
     (FRESH, RULES), REPLACED_KEPT_SECONDS
 )
+
+_Result = TypeVar("_Result")
 
 log = logging.getLogger("foretype")
 
@@ -172,6 +175,23 @@ class Repository:
     def manifest(self, collection: str) -> Manifest:
         return self._decode(collection, self.files.read(f"{collection}/{MANIFEST}"))
 
+    def with_manifest(self, collection: str, use: Callable[[Manifest], _Result]) -> _Result:
+        """Return `use(manifest)`, for a function that opens files that the manifest names.
+
+        Readers take no lock, so a publisher may replace and delete a file before `use` opens it. `use` is then called
+        again with the new manifest.
+        """
+        while True:
+            with suppress(ReplacedFileError):
+                return use(self.manifest(collection))
+
+    def error_for(self, collection: str, file: str) -> type[DamagedIndexError]:
+        """Return the class of error to raise for a missing file, which depends on whether the manifest names it."""
+        with suppress(DamagedManifestError):
+            if file not in self.manifest(collection).files:
+                return ReplacedFileError
+        return DamagedIndexError
+
     def open(self, collection: str, entry: IndexFile) -> Index:
         """Open an index file and verify its checksum. If a copy from a bucket is damaged, download it again."""
         try:
@@ -230,7 +250,8 @@ class Repository:
         name = f"{collection}/{entry.file}"
         content = self.files.read(name)
         if content is None or zlib.crc32(content) != entry.checksum:
-            raise DamagedIndexError(f"Can't open the rules, {self.files.place(name)}: the file is missing or damaged.")
+            error = self.error_for(collection, entry.file)
+            raise error(f"Can't open the rules, {self.files.place(name)}: the file is missing or damaged.")
         return content
 
     def add_rules(self, collection: str, rules: RuleSet) -> tuple[str, int]:
@@ -338,7 +359,8 @@ class Repository:
         try:
             index = Index.open(self.files.local(name))
         except FileNotFoundError:
-            raise DamagedIndexError(f"Can't open {self.files.place(name)}: it is missing.") from None
+            error = self.error_for(collection, entry.file)
+            raise error(f"Can't open {self.files.place(name)}: it is missing.") from None
         if index.checksum != entry.checksum:
             raise DamagedIndexError(f"Can't open {self.files.place(name)}: it is not the file that was published.")
         return index
