@@ -62,7 +62,7 @@ def test_a_command_answers_from_the_new_files(foretype, repository, meanwhile, p
 
 @pytest.mark.parametrize("publish", [import_again, block])
 def test_verify_finds_no_damage(foretype, repository, meanwhile, monkeypatch, publish):
-    monkeypatch.setattr("foretype.store.Store.check", lambda _: meanwhile(publish))
+    monkeypatch.setattr("foretype.store.sqlite.SqliteStore.check", lambda _: meanwhile(publish))
     assert "Snapshot 1 is whole" in foretype("verify")
 
 
