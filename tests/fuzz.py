@@ -139,7 +139,7 @@ def exercise_products(one, other, phrases, rng):
         with suppress(msgspec.DecodeError, UnicodeError):
             index.find(typed, rng.choice([1, 10, 300]), category, clicks, set(clicks))
             _ = index.has_all(typed), index.categories(typed, category), index.has_id(id_hash("1"))
-            composer.compose(typed, rng.choice([1, 10, 300]), category, bool)
+            composer.compose(typed, rng.choice([1, 10, 300]), rng.random() < 0.5, category, bool)
 
 
 class Transport(asyncio.Transport):

@@ -109,3 +109,30 @@ def test_a_mistake_in_a_title_is_corrected_but_a_rare_word_is_completed(foretype
     catalogue(foretype, [*titles, "Voltra Toilat Brush", "Voltra Polybutylene Pipe"])
     assert foretype.texts("toilat")[0].startswith("toilet")
     assert foretype.texts("polybu")[0].startswith("polybutylene")
+
+
+def test_no_poor_ending_is_added_to_a_list_that_has_the_good_ones_already(foretype):
+    catalogue(foretype, [*hardware(), *(f"Brand{n} Vehicle Charger" for n in range(40))])
+    for typed in ("vehicle ch", "vehicle charg"):
+        texts = foretype.texts(typed)
+        assert texts[0] == "vehicle charger" and all(text.endswith("vehicle charger") for text in texts)
+
+
+def test_the_kinds_of_a_thing_fill_its_list_while_its_name_is_typed(foretype):
+    jackets = [f"{name} Jacket" for name in ("Juno", "Kenobi", "Orion", "Nadia", "Olivia", "Typhon", "Mars")]
+    catalogue(foretype, [*jackets, "Lando Jacket Hanger", "Beaumont Jackshirt"])
+    for typed in ("jac", "jacke", "jacket"):
+        texts = foretype.texts(typed)
+        assert texts[0] == "jacket" and set(map(str.lower, jackets)) <= set(texts)
+
+
+def test_a_name_that_comes_first_is_not_put_last_or_broken_off(foretype):
+    makes = [f"{make} {model}" for make in ("Zento", "Lumo", "Norda", "Orbix") for model in ("A1", "B2", "C3")]
+    kinds = ("Chân váy bút chì", "Bút chì", "Bút bi", "Chân váy xòe", "Đồ chơi gỗ", "Đồ chơi giáo dục", "Đồ chơi nhựa")
+    titles = [f"{kind} {make}" for kind in kinds for make in makes]
+    titles += [f"Đồ chơi giáo dục {make} điện tử" for make in makes[::3]]
+    foretype.load("name\tsold\n" + "".join(f"{title}\t1\n" for title in titles), "--language", "vi")
+    texts = foretype.texts("bút ch")
+    assert texts[0] == "bút chì" and not [text for text in texts if text.startswith("bút chân")]
+    texts = foretype.texts("đồ chơi giáo d")
+    assert texts[0] == "đồ chơi giáo dục" and not [text for text in texts if "giáo điện" in text]

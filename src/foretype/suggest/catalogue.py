@@ -101,7 +101,7 @@ class Catalogue:
                 withheld and digest(identity(text)) in withheld
             )
 
-        found, is_sure = self._composer.compose(request.typed, request.limit, request.category, accept)
+        found, is_sure = self._composer.compose(request.typed, request.limit, not listed, request.category, accept)
         composed = [Copied(text, "composed", highlights, 0, "catalogue", False, None) for text, highlights in found]
         return Result(composed, not self._on_sale.ran_out), is_sure
 

@@ -7,16 +7,19 @@ drill".
 """
 
 from collections.abc import Sequence
+from itertools import islice
 
 from foretype.index import Suggestion
 from foretype.suggest.listed import Copied, Listed
+from foretype.text.inflection import stem
 from foretype.text.likeness import likeness
 
 FURTHER_IN = 2  # if one word is typed, this many phrases that have it further in are not weak
 BEFORE_WEAK = 4  # this many composed suggestions come before the weak matches
 WEAK_KEPT = 2  # this many weak matches come before the rest of the composed suggestions
 # Further weak matches only fill a list up to the first length. Those that don't start with the input are kept only in a
-# list that is shorter than the second.
+# list that is shorter than the second. But any room that is left goes to those that end as the best suggestion does,
+# because they are kinds of that thing: "juno jacket" is a "jacket".
 FILLED_TO, SHORT = 6, 3
 
 
@@ -42,13 +45,19 @@ def with_composed(typed: str, found: Sequence[Listed], composed: Sequence[Listed
         composed = [each for each in composed if likeness(each.text) not in alike]
     taken = {likeness(each.text) for each in (*kept, *composed)}
     others = [each for each in found if likeness(each.text) not in taken]
-    others = [each for at, each in enumerate(others) if not each.tier or (at < WEAK_KEPT and len(taken) < SHORT)]
-    weak = [
-        Copied(each.text, "composed", each.highlights, 0, each.source, False, None)
-        for each in others[: max(WEAK_KEPT, FILLED_TO - len(taken))]
-    ]
+    chosen = [each for at, each in enumerate(others) if not each.tier or (at < WEAK_KEPT and len(taken) < SHORT)]
+    chosen = chosen[: max(WEAK_KEPT, FILLED_TO - len(taken))]
+    if (room := limit - len(taken) - len(chosen)) > 0:
+        thing = _last_word((kept or composed)[0].text)
+        kinds = (each for each in others if each.tier and _last_word(each.text) == thing and each not in chosen)
+        chosen += list(islice(kinds, room))
+    weak = [Copied(each.text, "composed", each.highlights, 0, each.source, False, None) for each in chosen]
     rest = [*composed[:BEFORE_WEAK], *weak[:WEAK_KEPT], *composed[BEFORE_WEAK:], *weak[WEAK_KEPT:]]
     starting = {each.text: each for each in found if not each.tier}
     while rest and rest[0].text in starting:  # it would come next anyway, so it keeps its own tier
         kept.insert(sum(not each.tier for each in kept), starting[rest.pop(0).text])
     return [*kept, *rest][:limit]
+
+
+def _last_word(text: str) -> str:
+    return stem(text.rpartition(" ")[2])

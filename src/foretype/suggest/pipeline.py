@@ -132,7 +132,8 @@ class Suggester:
         composed, is_sure, own = Result(()), False, len(found.suggestions)
         if catalogue and (room := request.limit - len(listed := firm(request.typed, found.suggestions))) > 0:
             composed, is_sure = self._compose(catalogue, replace(request, limit=room), rewrites, listed)
-        if (catalogue or rewrites) and not (is_sure and composed.suggestions) and own < min(ENOUGH, request.limit):
+            is_sure &= bool(composed.suggestions or listed)
+        if (catalogue or rewrites) and not is_sure and own < min(ENOUGH, request.limit):
             # Composing has corrected each word by itself, so the slow search for several typos is seldom needed.
             is_covered = composed.suggestions and " " in request.typed.strip()
             guessed = await self._find(replace(wide, most_edits=1) if is_covered else wide, True)

@@ -23,5 +23,5 @@ cdef class Composer:
 
     cdef bint _sample(self, list numbers, bint with_all) except -1
     cdef int _read_picked(self, uint32_t number, bint with_all) except -1
-    cdef list _best(self, size_t limit, accept)
+    cdef list _best(self, size_t limit, bint is_alone, accept)
     cdef bint _is_worth_listing(self, const Ending* ending, size_t listed) noexcept

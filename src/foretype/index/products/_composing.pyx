@@ -46,11 +46,11 @@ cdef class Composer:
         self.endings = Endings(self.query, self.tally)
         self.wordings = [Wording(Witness(each, self.query)) for each in ranking.segments]
 
-    def compose(self, str typed not None, size_t limit, category, accept):
+    def compose(self, str typed not None, size_t limit, bint is_alone, category, accept):
         """Return (text, highlights) for the best `limit` suggestions for which `accept(text)` is true.
 
         Also return whether they are *sure*: they have all the words as typed, and none of those is a mistake in a
-        title.
+        title. `is_alone` says that the list has no other suggestion, so that even a poor one is better than none.
         """
         cdef list numbers = self.ranking.within(category)
         cdef Query query = self.query
@@ -64,7 +64,7 @@ cdef class Composer:
         has_all &= not query.unknown & ~query.small
         if not has_all or self.are_garbled:
             limit = min(limit, <size_t>FEW)
-        return self._best(limit, accept), has_all and not (query.corrected or self.are_misspelt)
+        return self._best(limit, is_alone, accept), has_all and not (query.corrected or self.are_misspelt)
 
     cdef bint _sample(self, list numbers, bint with_all) except -1:
         """Tally the endings of products that have every known word or, if not `with_all`, the most telling words."""
@@ -122,14 +122,14 @@ cdef class Composer:
             self.endings.offer_from(witness, number, product, (get(&terms.weights, product) + 1.0) * factor)
         return 0
 
-    cdef list _best(self, size_t limit, accept):
+    cdef list _best(self, size_t limit, bint is_alone, accept):
         cdef list found = []
         cdef uint64_t kins[MAX_ENDINGS]
         cdef size_t tried, earlier
         cdef const Ending* ending
         cdef Wording wording
         cdef float score, least = 0, least_of_guess = 0
-        cdef bint has_kin
+        cdef bint has_kin, has_direct = False
         self.tally.rank(SECOND_IF_EARLY if self.endings.is_early else SECOND)
         for tried in range(min(self.tally.count, 4 * limit + 20)):
             ending = self.tally.take(&score)
@@ -141,11 +141,14 @@ cdef class Composer:
             # "kohler kitchen faucet" may follow "kohler faucet", but not the other way round.
             if has_kin and (ending.run or ending.support < FEW or not ending.name & (ending.name - 1)):
                 continue
+            if (ending.is_poor and (found or not is_alone)) or (ending.is_stray and has_direct):
+                continue
             if (ending.is_guess and score < least_of_guess) or not self._is_worth_listing(ending, len(found)):
                 continue
             wording = self.wordings[ending.segment]
             wording.witness.read(ending.product)
             worded = wording.worded(ending.run, ending.name)
+            has_direct |= worded is not None and ending.is_direct and not ending.is_poor
             if worded is not None and accept(worded[0]):
                 found.append(worded)
                 least = max(least, LEAST_SHARE * ending.weight)
@@ -153,11 +156,9 @@ cdef class Composer:
         return found
 
     cdef bint _is_worth_listing(self, const Ending* ending, size_t listed) noexcept:
-        """Return whether an ending is good enough to follow the suggestions that are `listed` so far."""
+        """Return whether an ending is good enough to follow the composed suggestions that are `listed` so far."""
         if not listed:
             return True
-        if ending.is_poor:
-            return False
         cdef bint is_wild = ending.is_guess and (not self.query.is_open or (self.query.begun and ending.is_odd))
         is_wild |= ending.is_scattered and 3 * self.together > self.sampled  # "black jack" is then likely to be a name
         if is_wild or (ending.is_second and (ending.is_guess or listed >= FEW)):

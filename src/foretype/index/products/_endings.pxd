@@ -39,3 +39,4 @@ cdef class Endings:
     cdef void _offer_named(self, Places run, float factor, bint is_guess) noexcept
     cdef void _back(self, Places run, float factor) noexcept
     cdef void _offer(self, Places run, Places name, float factor, float share, bint is_guess) noexcept
+    cdef inline bint _strays(self, Places run) noexcept

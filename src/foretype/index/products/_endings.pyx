@@ -310,3 +310,16 @@ cdef class Endings:
         ending.is_scattered &= witness.is_scattered
         ending.is_poor &= factor < POOR_BELOW
         ending.is_guess &= is_guess or (witness.is_scattered and not (run | name) & self.head)
+        ending.is_direct |= not witness.anchor or (run | name) & self.next != 0
+        ending.is_stray &= self._strays(run)
+
+    cdef inline bint _strays(self, Places run) noexcept:
+        """Return whether a run would misread if it were put after the finished words, in a title whose name is first.
+
+        It would if it comes before them in the title: "Chân váy bút chì" (pencil skirt) is no "bút chân váy". It also
+        would if it skips the rest of their unit, which may be half a word: "giáo dục" (education) is no "giáo điện tử".
+        """
+        cdef Places anchor = self.witness.anchor
+        if self.witness.name_comes_last or not (run and anchor):
+            return False
+        return last_of(run) < first_of(anchor) or (self.is_unfinished and not run & self.next)

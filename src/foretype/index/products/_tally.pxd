@@ -28,6 +28,8 @@ cdef struct Ending:
     bint is_odd  # true if it starts with an unusual word, or doesn't say what the thing is
     bint is_scattered  # true if none of its products has the finished words side by side
     bint is_poor  # true if no product makes it at all likely
+    bint is_stray  # true if it strays from the typed words in all of its products (see `Endings._strays`)
+    bint is_direct  # true if it follows the typed words in some title
     bint is_second  # true if a heavier ending starts with the same word
 
 
