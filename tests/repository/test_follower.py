@@ -7,6 +7,7 @@ import sys
 import pytest
 from support.commands import write
 
+from foretype.reports import verify
 from foretype.repository.follower import Follower
 from foretype.repository.repository import Repository
 from foretype.settings import Settings
@@ -62,8 +63,14 @@ def test_a_command_answers_from_the_new_files(foretype, repository, meanwhile, p
 
 @pytest.mark.parametrize("publish", [import_again, block])
 def test_verify_finds_no_damage(foretype, repository, meanwhile, monkeypatch, publish):
-    monkeypatch.setattr("foretype.store.sqlite.SqliteStore.check", lambda _: meanwhile(publish))
-    assert "Snapshot 1 is whole" in foretype("verify")
+    check_snapshot = verify._check_snapshot
+
+    def check_and_publish(*given):
+        yield from check_snapshot(*given)
+        meanwhile(publish)
+
+    monkeypatch.setattr(verify, "_check_snapshot", check_and_publish)
+    assert foretype("verify").count("Snapshot 1 is whole") == 1
 
 
 @pytest.mark.parametrize("publish", [import_again, block])
@@ -76,10 +83,13 @@ def test_a_worker_loads_the_new_files_and_logs_no_error(repository, meanwhile, c
 
 
 def test_a_shard_reader_loads_the_new_rules(foretype, repository, meanwhile, caplog):
-    foretype("build", "--shards", 2)
+    for _ in range(2):
+        foretype("build", "--shards", 2)
     meanwhile(block)
-    ShardHolder(repository, 0).poll()
-    assert caplog.text == ""
+    holder = ShardHolder(repository, 0)
+    holder.poll()
+    shards = {each.shards[0].file for each in repository.manifest("default").snapshots[-2:]}
+    assert (holder.sources.keys(), caplog.text) == (shards, "")
 
 
 def test_a_missing_file_that_is_still_published_is_reported(foretype, repository):

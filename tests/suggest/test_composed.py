@@ -120,7 +120,7 @@ def test_no_poor_ending_is_added_to_a_list_that_has_the_good_ones_already(forety
 
 def test_the_kinds_of_a_thing_fill_its_list_while_its_name_is_typed(foretype):
     jackets = [f"{name} Jacket" for name in ("Juno", "Kenobi", "Orion", "Nadia", "Olivia", "Typhon", "Mars")]
-    catalogue(foretype, [*jackets, "Lando Jacket Hanger", "Beaumont Jackshirt"])
+    catalogue(foretype, [*hardware(), *jackets, "Lando Jacket Hanger", "Beaumont Jackshirt"])
     for typed in ("jac", "jacke", "jacket"):
         texts = foretype.texts(typed)
         assert texts[0] == "jacket" and set(map(str.lower, jackets)) <= set(texts)
@@ -136,3 +136,15 @@ def test_a_name_that_comes_first_is_not_put_last_or_broken_off(foretype):
     assert texts[0] == "bút chì" and not [text for text in texts if text.startswith("bút chân")]
     texts = foretype.texts("đồ chơi giáo d")
     assert texts[0] == "đồ chơi giáo dục" and not [text for text in texts if "giáo điện" in text]
+
+
+def test_a_list_is_not_filled_with_the_same_words_in_another_order(foretype):
+    names = ("Juno", "Orion", "Nadia", "Mars", "Red Wool", "Wool Red")
+    catalogue(foretype, [*hardware(), *(f"{name} Jacket" for name in names), "Beaumont Jackshirt"])
+    assert len({"red wool jacket", "wool red jacket"} & set(foretype.texts("jac"))) == 1
+
+
+def test_a_plural_that_describes_a_product_is_made_singular(foretype):
+    catalogue(foretype, [*hardware(), "Zento Long Brass Plated Kitchen Cabinet Pull"])
+    assert foretype.texts("zento cabinets pu")[0] == "zento cabinet pull"
+    assert foretype.texts("pulls bra")[0].startswith("pulls brass")

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from foretype.building import pending
 from foretype.errors import ForetypeError, NewerIndexError, ReplacedFileError
-from foretype.repository.manifest import Manifest
+from foretype.repository.manifest import Manifest, Snapshot
 from foretype.store.workspace import Workspace
 
 
@@ -26,9 +27,12 @@ def verify(workspace: Workspace) -> Iterator[Finding]:
     """
     workspace.store.check()
     yield Finding(True, "The store is whole.")
-    yield from workspace.repository.with_manifest(
-        workspace.collection, lambda each: list(_check_files(workspace, each))
-    )
+    for snapshot in workspace.repository.manifest(workspace.collection).snapshots:
+        yield from _check_snapshot(workspace, snapshot)
+    try:
+        workspace.repository.with_manifest(workspace.collection, partial(_open_other_files, workspace))
+    except ForetypeError as error:
+        yield Finding(False, f"{error} Run `foretype build`.")
     if workspace.settings.repository:
         try:
             workspace.repository.check_writing(workspace.collection)
@@ -41,31 +45,25 @@ def verify(workspace: Workspace) -> Iterator[Finding]:
         yield Finding(False, pending.NOT_PUBLISHED)
 
 
-def _check_files(workspace: Workspace, manifest: Manifest) -> Iterator[Finding]:
-    for snapshot in manifest.snapshots:
-        try:
-            workspace.repository.open(workspace.collection, snapshot)
-            for shard in snapshot.shards:
-                workspace.repository.open(workspace.collection, shard)
-            yield Finding(True, f"Snapshot {snapshot.version} is whole.")
-        except ReplacedFileError:
-            raise
-        except NewerIndexError as error:
-            yield Finding(False, f"Snapshot {snapshot.version} can't be checked. {error}")
-        except ForetypeError as error:
-            advice = (
-                "Run `foretype build`."
-                if snapshot == manifest.served
-                else "It is not being served, and you can't roll back to it."
-            )
-            yield Finding(False, f"Snapshot {snapshot.version} is damaged. {error} {advice}")
+def _check_snapshot(workspace: Workspace, snapshot: Snapshot) -> Iterator[Finding]:
+    """Yield a finding about a snapshot, unless a build or an erasure has deleted the snapshot meanwhile."""
     try:
-        workspace.repository.open_rules(workspace.collection, manifest.rules)
-        if manifest.fresh:
-            workspace.repository.open(workspace.collection, manifest.fresh)
-        for segment in manifest.products.segments if manifest.products else ():
-            workspace.repository.open(workspace.collection, segment)
+        for entry in (snapshot, *snapshot.shards):
+            workspace.repository.open(workspace.collection, entry)
+        yield Finding(True, f"Snapshot {snapshot.version} is whole.")
     except ReplacedFileError:
-        raise
+        return
+    except NewerIndexError as error:
+        yield Finding(False, f"Snapshot {snapshot.version} can't be checked. {error}")
     except ForetypeError as error:
-        yield Finding(False, f"{error} Run `foretype build`.")
+        is_served = snapshot == workspace.repository.manifest(workspace.collection).served
+        advice = "Run `foretype build`." if is_served else "It is not being served, and you can't roll back to it."
+        yield Finding(False, f"Snapshot {snapshot.version} is damaged. {error} {advice}")
+
+
+def _open_other_files(workspace: Workspace, manifest: Manifest) -> None:
+    """Open the rules, the fresh index and the products. The files that are replaced most often come first."""
+    workspace.repository.open_rules(workspace.collection, manifest.rules)
+    for entry in (manifest.fresh, *reversed(manifest.products.segments if manifest.products else ())):
+        if entry:
+            workspace.repository.open(workspace.collection, entry)

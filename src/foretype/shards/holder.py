@@ -68,9 +68,9 @@ class ShardHolder:
         now = time.monotonic()
         if manifest.served:
             self._with_snapshot.add(collection)
-        is_new, opened = collection not in self._open_shards, self._open_shards.setdefault(collection, {})
         if collection not in self._rules or self._rules[collection][0] != manifest.rules:
             self._rules[collection] = manifest.rules, Blocklist(self._repository.open_rules(collection, manifest.rules))
+        is_new, opened = collection not in self._open_shards, self._open_shards.setdefault(collection, {})
         for each in opened.values():
             if each.source.blocklist.digest != self._rules[collection][1].digest:
                 each.source = self._source(collection, each.snapshot, each.source.base.index)

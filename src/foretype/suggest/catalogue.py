@@ -33,6 +33,7 @@ class Catalogue:
             [served.segments[each.file] for each in files if each.on_sale == on_sale]
             for files, on_sale in ((self.entry.base, True), (self.entry.fresh, True), (self.entry.segments, False))
         )
+        self.name_comes_last = all(each.notes.name_comes_last for each in (base or fresh)[:1])
         allows = None if blocklist.is_empty else blocklist.allows
         self._on_sale = Ranking(base, fresh, allows, seconds) if base or fresh else None
         self._composer = Composer(self._on_sale) if self._on_sale else None

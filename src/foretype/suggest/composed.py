@@ -6,7 +6,7 @@ clothespins". But the best two phrases that have a single typed word further in 
 drill".
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from foretype.index import Suggestion
@@ -18,8 +18,8 @@ FURTHER_IN = 2  # if one word is typed, this many phrases that have it further i
 BEFORE_WEAK = 4  # this many composed suggestions come before the weak matches
 WEAK_KEPT = 2  # this many weak matches come before the rest of the composed suggestions
 # Further weak matches only fill a list up to the first length. Those that don't start with the input are kept only in a
-# list that is shorter than the second. But any room that is left goes to those that end as the best suggestion does,
-# because they are kinds of that thing: "juno jacket" is a "jacket".
+# list that is shorter than the second. But if names come last, any room that is left goes to those that end as the best
+# suggestion does, because they are kinds of that thing: "juno jacket" is a "jacket".
 FILLED_TO, SHORT = 6, 3
 
 
@@ -35,7 +35,9 @@ def firm(typed: str, found: Sequence[Listed]) -> list[Listed]:
     return kept
 
 
-def with_composed(typed: str, found: Sequence[Listed], composed: Sequence[Listed], limit: int) -> Sequence[Listed]:
+def with_composed(
+    typed: str, found: Sequence[Listed], composed: Sequence[Listed], limit: int, name_comes_last: bool
+) -> Sequence[Listed]:
     kept = firm(typed, found)
     if len(kept) == len(found):
         return [*found, *composed][:limit]
@@ -47,16 +49,23 @@ def with_composed(typed: str, found: Sequence[Listed], composed: Sequence[Listed
     others = [each for each in found if likeness(each.text) not in taken]
     chosen = [each for at, each in enumerate(others) if not each.tier or (at < WEAK_KEPT and len(taken) < SHORT)]
     chosen = chosen[: max(WEAK_KEPT, FILLED_TO - len(taken))]
-    if (room := limit - len(taken) - len(chosen)) > 0:
-        thing = _last_word((kept or composed)[0].text)
-        kinds = (each for each in others if each.tier and _last_word(each.text) == thing and each not in chosen)
-        chosen += list(islice(kinds, room))
+    if name_comes_last and others and (room := limit - len(taken) - len(chosen)) > 0:
+        chosen += islice(_kinds_of((kept or composed or others)[0], others, chosen), room)
     weak = [Copied(each.text, "composed", each.highlights, 0, each.source, False, None) for each in chosen]
     rest = [*composed[:BEFORE_WEAK], *weak[:WEAK_KEPT], *composed[BEFORE_WEAK:], *weak[WEAK_KEPT:]]
     starting = {each.text: each for each in found if not each.tier}
     while rest and rest[0].text in starting:  # it would come next anyway, so it keeps its own tier
         kept.insert(sum(not each.tier for each in kept), starting[rest.pop(0).text])
     return [*kept, *rest][:limit]
+
+
+def _kinds_of(best: Listed, matches: Sequence[Listed], listed: Sequence[Listed]) -> Iterator[Listed]:
+    """Yield the matches that have the input further in and end as `best` does, except variants of those `listed`."""
+    thing, taken = _last_word(best.text), {likeness(each.text) for each in listed}
+    for each in matches:
+        if each.tier and _last_word(each.text) == thing and (alike := likeness(each.text)) not in taken:
+            taken.add(alike)
+            yield each
 
 
 def _last_word(text: str) -> str:

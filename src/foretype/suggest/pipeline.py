@@ -142,10 +142,11 @@ class Suggester:
             )
         found = Result(finished(request.typed, found.suggestions, request.limit), found.whole)
         # Suggestions that drop or correct a word are a last resort.
-        if composed.suggestions and (is_sure or not found.suggestions):
-            found = Result(
-                with_composed(request.typed, found.suggestions, composed.suggestions, request.limit), found.whole
+        if catalogue and (is_sure or (composed.suggestions and not found.suggestions)):
+            mixed = with_composed(
+                request.typed, found.suggestions, composed.suggestions, request.limit, catalogue.name_comes_last
             )
+            found = Result(mixed, found.whole)
         return self._finish(request, rewrites, found if composed.whole else Result(found.suggestions, False))
 
     async def _find(self, request: Request, guess: bool) -> Result:

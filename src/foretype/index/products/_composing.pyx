@@ -159,7 +159,7 @@ cdef class Composer:
         """Return whether an ending is good enough to follow the composed suggestions that are `listed` so far."""
         if not listed:
             return True
-        cdef bint is_wild = ending.is_guess and (not self.query.is_open or (self.query.begun and ending.is_odd))
+        cdef bint is_wild = ending.is_guess and self.endings.is_early
         is_wild |= ending.is_scattered and 3 * self.together > self.sampled  # "black jack" is then likely to be a name
         if is_wild or (ending.is_second and (ending.is_guess or listed >= FEW)):
             return ending.support >= (3 if self.sampled >= MANY else 2)

@@ -300,8 +300,6 @@ cdef class Endings:
             places = name if not run or is_unit(self.entries[first_of(run)]) else run  # "in" would start too many
             ending.word = witness.digest(seed, places & -places)
             ending.kin = witness.digest(witness.digest(seed, run & ~witness.name), (run | name) & self.head)
-            if run and not witness.shape(first_of(run)) & UNUSUAL:
-                ending.is_odd = not (self.is_named or name or self.entries[last_of(run)] & (NOUN | NAMES))
         cdef float weight = self.weight * factor * (SAME_BRAND if ending.brands & brand else 1)
         ending.brands |= brand
         ending.weight += weight

@@ -25,11 +25,10 @@ cdef struct Ending:
     float backing  # this is added to `weight`, unless the ending is poor
     float share  # what it adds to the weight of its first word
     bint is_guess  # true unless it follows the typed words in some title, or is some product's name
-    bint is_odd  # true if it starts with an unusual word, or doesn't say what the thing is
     bint is_scattered  # true if none of its products has the finished words side by side
     bint is_poor  # true if no product makes it at all likely
     bint is_stray  # true if it strays from the typed words in all of its products (see `Endings._strays`)
-    bint is_direct  # true if it follows the typed words in some title
+    bint is_direct  # true if it follows the finished words in some title, or there are none
     bint is_second  # true if a heavier ending starts with the same word
 
 

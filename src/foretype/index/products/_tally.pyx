@@ -3,7 +3,7 @@
 cimport cython
 from libc.string cimport memset
 
-cdef Ending BLANK = Ending(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, True, True, True, True, True, False, True)
+cdef Ending BLANK = Ending(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, True, True, True, True, False, True)
 
 
 @cython.final

@@ -6,7 +6,7 @@ from cpython.unicode cimport PyUnicode_KIND
 from foretype.index._tables cimport get
 from foretype.index.products._query cimport Query
 from foretype.index.products._terms cimport ENTRY_FLAG_BITS, MAX_WORDS
-from foretype.index.products._witness cimport COMPOUND, first_of, place, starts_aside
+from foretype.index.products._witness cimport COMPOUND, first_of, last_of, place, starts_aside
 
 from foretype.text import key
 from foretype.text.inflection import stem
@@ -66,13 +66,15 @@ cdef class Wording:
         """Write the finished words that the product has, but for the last few if the term `completed` has them.
 
         A word is written as the product has it, so it gets its accents and loses its typos. But it stays singular or
-        plural, and a piece of a term stays a piece.
+        plural, and a piece of a term stays a piece. Only a plural that describes the product is made singular, so that
+        "cabinets p" gives "cabinet pull".
         """
         cdef Witness witness = self.witness
         cdef uint32_t word, at, end = witness.finished
         cdef Places chosen[MAX_WORDS]
         cdef Places previous = 0, places
         cdef uint64_t digest = 1
+        cdef Places modifiers = place(last_of(witness.name)) - 1 if witness.name and witness.name_comes_last else 0
         cdef str text, typed
         completed &= witness.shared | witness.partial
         while end and (not witness.having[end - 1] or witness.having[end - 1] & completed):
@@ -83,7 +85,8 @@ cdef class Wording:
             places = witness.having[word]
             places = places & (previous & witness.shared | witness.following(previous)) or places & ~previous or places
             chosen[word] = places & -places
-            digest = witness.digest(2 * digest + (chosen[word] == previous), chosen[word])
+            digest = 4 * digest + 2 * (chosen[word] & modifiers != 0) + (chosen[word] == previous)
+            digest = witness.digest(digest, chosen[word])
             previous = chosen[word] or previous
         if digest == self.digest:
             return 0
@@ -97,7 +100,7 @@ cdef class Wording:
                 self.words.pop()
             elif witness.shape(at) & COMPOUND and typed in text and not witness.rough & place(at):
                 text = typed
-            elif text != typed and stem(text) == stem(typed):
+            elif text != typed and stem(text) == stem(typed) and not (modifiers & place(at) and len(text) < len(typed)):
                 text = typed
             self.words.append(text)
             self.roots.append(root)
