@@ -48,8 +48,9 @@ def verify(workspace: Workspace) -> Iterator[Finding]:
 def _check_snapshot(workspace: Workspace, snapshot: Snapshot) -> Iterator[Finding]:
     """Yield a finding about a snapshot, unless a build or an erasure has deleted the snapshot meanwhile."""
     try:
-        for entry in (snapshot, *snapshot.shards):
-            workspace.repository.open(workspace.collection, entry)
+        workspace.repository.open(workspace.collection, snapshot)
+        for shard in snapshot.shards:
+            workspace.repository.open(workspace.collection, shard)
         yield Finding(True, f"Snapshot {snapshot.version} is whole.")
     except ReplacedFileError:
         return
@@ -64,6 +65,7 @@ def _check_snapshot(workspace: Workspace, snapshot: Snapshot) -> Iterator[Findin
 def _open_other_files(workspace: Workspace, manifest: Manifest) -> None:
     """Open the rules, the fresh index and the products. The files that are replaced most often come first."""
     workspace.repository.open_rules(workspace.collection, manifest.rules)
-    for entry in (manifest.fresh, *reversed(manifest.products.segments if manifest.products else ())):
-        if entry:
-            workspace.repository.open(workspace.collection, entry)
+    if manifest.fresh:
+        workspace.repository.open(workspace.collection, manifest.fresh)
+    for segment in reversed(manifest.products.segments if manifest.products else ()):
+        workspace.repository.open(workspace.collection, segment)
