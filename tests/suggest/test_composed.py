@@ -131,6 +131,8 @@ def test_a_name_that_comes_first_is_not_put_last_or_broken_off(foretype):
     kinds = ("Chân váy bút chì", "Bút chì", "Bút bi", "Chân váy xòe", "Đồ chơi gỗ", "Đồ chơi giáo dục", "Đồ chơi nhựa")
     titles = [f"{kind} {make}" for kind in kinds for make in makes]
     titles += [f"Đồ chơi giáo dục {make} điện tử" for make in makes[::3]]
+    titles += [f"Đồ chơi giáo dục {make}, điện thoại" for make in makes[::3]]
+    titles += [f"Điện thoại {make}, đồ chơi giáo dục" for make in makes]
     foretype.load("name\tsold\n" + "".join(f"{title}\t1\n" for title in titles), "--language", "vi")
     texts = foretype.texts("bút ch")
     assert texts[0] == "bút chì" and not [text for text in texts if text.startswith("bút chân")]
