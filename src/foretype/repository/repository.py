@@ -186,7 +186,7 @@ class Repository:
                 return use(self.manifest(collection))
 
     def error_for(self, collection: str, file: str) -> type[DamagedIndexError]:
-        """Return the class of error to raise for a missing file, which depends on whether the manifest names it."""
+        """Return the class of error to raise for an unusable file, which depends on whether the manifest names it."""
         with suppress(DamagedManifestError):
             if file not in self.manifest(collection).files:
                 return ReplacedFileError

@@ -50,8 +50,7 @@ class ShardHolder:
 
     def poll(self) -> None:
         names = self._repository.collections()
-        steps = {name: partial(self._repository.with_manifest, name, partial(self._follow, name)) for name in names}
-        followed = [self._attempts.make(f"Opening a shard of {name}", step) for name, step in steps.items()]
+        followed = [self._attempts.make(f"Opening a shard of {name}", partial(self._follow, name)) for name in names]
         if gone := self._open_shards.keys() - set(names):
             for name in gone.intersection(self._repository.access().deleted):
                 del self._open_shards[name]
@@ -59,7 +58,10 @@ class ShardHolder:
         self.collections = frozenset(self._with_snapshot)
         self.is_ready |= bool(self.sources) or (bool(followed) and all(followed) and not self._failed_at)
 
-    def _follow(self, collection: str, manifest: Manifest) -> None:
+    def _follow(self, collection: str) -> None:
+        self._repository.with_manifest(collection, partial(self._load, collection))
+
+    def _load(self, collection: str, manifest: Manifest) -> None:
         """Open this reader's shard of the served snapshot, apply any new blocks, and close its older shards.
 
         An older shard is closed if it might contain erased phrases, if `KEPT` newer shards are open, or if its snapshot

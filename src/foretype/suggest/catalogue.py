@@ -33,9 +33,10 @@ class Catalogue:
             [served.segments[each.file] for each in files if each.on_sale == on_sale]
             for files, on_sale in ((self.entry.base, True), (self.entry.fresh, True), (self.entry.segments, False))
         )
-        self.name_comes_last = all(each.notes.name_comes_last for each in (base or fresh)[:1])
+        on_sale = [*base, *fresh]
+        self.name_comes_last = on_sale[0].notes.name_comes_last if on_sale else True
         allows = None if blocklist.is_empty else blocklist.allows
-        self._on_sale = Ranking(base, fresh, allows, seconds) if base or fresh else None
+        self._on_sale = Ranking(base, fresh, allows, seconds) if on_sale else None
         self._composer = Composer(self._on_sale) if self._on_sale else None
         self._gone = Ranking(gone, [], None, seconds) if gone else None
         # `is_sold` gives the same answers for as long as this value stays the same. None means that it is always True.
