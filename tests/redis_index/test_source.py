@@ -193,3 +193,20 @@ def test_a_frozen_redis_gives_the_stale_list_and_a_thousand_misses_make_one_call
         assert ([each.text for each in stale.suggestions], stale.whole) == (["ao làng", "Áo thun"], False)
 
     asyncio.run(scene())
+
+
+def test_details_are_read_once_until_they_change(foretype, shop, redis):
+    def data(typed):
+        reply = shop.reader.http.get("/api/v1/suggest", params={"q": typed})
+        return "foretype-partial" not in reply.headers and reply.json()["suggestions"][0]["data"]
+
+    eventually(lambda: data("áo t") == {"url": "/ao"})
+
+    def needs_no_more_calls():  # the worker's copies may expire between the two keystrokes
+        data("áo t")
+        before = redis.calls("hget")
+        return data("áo th") == {"url": "/ao"} and redis.calls("hget") == before
+
+    eventually(needs_no_more_calls)
+    foretype.load("text,weight,url\nÁo thun,9,/moved\n", "--replace", "--force")
+    eventually(lambda: data("áo t") == {"url": "/moved"}, 60)

@@ -9,23 +9,28 @@ instead. If the master's mark is missing, the master has lost data, and its empt
 """
 
 import asyncio
+import math
 import random
 import time
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
+from hiredis import pack_command
 from redis.asyncio import Redis, RedisCluster
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
+from redis.exceptions import ResponseError
 
 from foretype.redis_index import layout
 from foretype.redis_index.layout import State
 from foretype.redis_index.server import FAULTS
 
-# The socket timeout. A keystroke has a shorter timeout of its own. When that passes, the call to Redis continues, so
-# that a later keystroke with the same prefix can use the reply.
+# The timeout for connecting, for sending, and for reading replies. A keystroke has a shorter timeout of its own. When
+# that passes, the call to Redis continues, so that a later keystroke with the same prefix can use the reply.
 CALL_SECONDS = 1
 # The most pipelines in flight to one master and its replicas. Further calls fail at once, instead of piling up behind a
 # frozen node.
@@ -33,7 +38,18 @@ MAX_BATCHES = 16
 AVOIDED_SECONDS = 10  # how long a replica is avoided after it fails
 TOPOLOGY_SECONDS = 10  # the time between checks for replicas that have joined or left the cluster
 
-Call = tuple[Hashable, ...]  # a Redis command and its arguments; the second item is the Redis key
+Call = tuple[Any, ...]  # a Redis command and its arguments; the second item is the Redis key
+_UNANSWERED = TimeoutError()
+
+
+@dataclass(eq=False)
+class _Batch:
+    """The calls that go to one master, or to one of its replicas, in one pipeline."""
+
+    state: State
+    master: str
+    task: asyncio.Task[None] = field(init=False)  # sends the calls, and fills in `replies`
+    replies: dict[Call, Any] = field(default_factory=dict)
 
 
 class Calls:
@@ -53,52 +69,54 @@ class Calls:
         self._avoided_until: dict[str, float] = {}
         # `_marks` maps (version, master's name) to a mark (a sentinel Redis key) that is stored on that master.
         self._marks: dict[tuple[str, str], str] = {}
-        self._under_way: dict[tuple[State, Call], asyncio.Future[Any]] = {}
-        self._unsent: list[tuple[State, Call]] = []
-        self._batches: dict[str, set[asyncio.Task[None]]] = {}  # the pipelines in flight, by master
+        self._under_way: dict[tuple[State, Call], _Batch] = {}
+        self._unsent: dict[tuple[State, str], _Batch] = {}  # the batch that is taking calls, by state and master
+        self._in_flight = Counter[str]()  # the number of pipelines, by master
         self._learning: asyncio.Task[None] | None = None
         self._learnt_at = time.monotonic()
 
-    def make(self, state: State, call: Call) -> "asyncio.Future[Any]":
-        """Queue a call, and return a future for its reply. Only a master or an up-to-date replica will answer it.
+    async def make(self, state: State, calls: Sequence[Call], deadline: float) -> list[Any]:
+        """Return the replies to one or more calls. Only a master or an up-to-date replica will answer them.
 
-        If the call fails, the future returns the exception as its result, instead of raising it.
+        The reply is an exception if the call fails, or has no answer by `deadline` (a time on the event loop's clock).
         """
-        reply = self._under_way.get((state, call))
-        if reply is None:
-            loop = asyncio.get_running_loop()
-            reply = self._under_way[state, call] = loop.create_future()
-            if not self._unsent:
-                loop.call_soon(self._send)
-            self._unsent.append((state, call))
-        return reply
+        batches = [self._under_way.get((state, call)) or self._queue(state, call) for call in calls]
+        seconds = max(0, deadline - asyncio.get_running_loop().time())
+        await asyncio.wait({each.task for each in batches}, timeout=seconds)
+        return [batch.replies[call] for batch, call in zip(batches, calls, strict=True)]
 
-    def _send(self) -> None:
-        grouped: dict[tuple[State, str], list[Call]] = {}
-        for state, call in self._unsent:
-            grouped.setdefault((state, self._master(call[1])), []).append(call)
-        self._unsent = []
-        for (state, master), calls in grouped.items():
-            batches = self._batches.setdefault(master, set())
-            if len(batches) < MAX_BATCHES:
-                batches.add(task := asyncio.create_task(self._run(state, master, calls)))
-                task.add_done_callback(batches.discard)
-            else:
-                self._settle(state, calls, [TimeoutError()] * len(calls))
+    def _queue(self, state: State, call: Call) -> _Batch:
+        """Add a call to the batch that will be sent in the event loop's next turn."""
+        master = self._master(call[1])
+        if (batch := self._unsent.get((state, master))) is None:
+            batch = self._unsent[state, master] = _Batch(state, master)
+            batch.task = asyncio.create_task(self._send(batch))
+        batch.replies[call], self._under_way[state, call] = _UNANSWERED, batch
+        return batch
+
+    async def _send(self, batch: _Batch) -> None:
+        state, master, calls = batch.state, batch.master, list(batch.replies)
+        del self._unsent[state, master]
         if self._is_cluster and time.monotonic() - self._learnt_at > TOPOLOGY_SECONDS:
             self._learnt_at, self._learning = time.monotonic(), asyncio.create_task(self._learn_topology())
+        self._in_flight[master] += 1
+        try:
+            if self._in_flight[master] <= MAX_BATCHES:  # otherwise the calls stay unanswered
+                batch.replies.update(zip(calls, await self._replies(state, master, calls), strict=True))
+        finally:
+            self._in_flight[master] -= 1
+            for call in calls:
+                del self._under_way[state, call]
 
-    async def _run(self, state: State, master: str, calls: list[Call]) -> None:
+    async def _replies(self, state: State, master: str, calls: list[Call]) -> list[Any]:
         try:
             async with asyncio.timeout(3 * CALL_SECONDS):
                 if master or not self._is_cluster:
-                    replies = await self._read(state, master, calls)
-                else:
-                    await self._masters.initialize()
-                    replies = [(await self._read(state, self._master(call[1]), [call]))[0] for call in calls]
-        except Exception as error:  # every waiting future must be completed, whatever went wrong
-            replies = [error] * len(calls)
-        self._settle(state, calls, replies)
+                    return await self._read(state, master, calls)
+                await self._masters.initialize()
+                return [(await self._read(state, self._master(call[1]), [call]))[0] for call in calls]
+        except Exception as error:  # whatever went wrong, the keystrokes fall back on what the worker has cached
+            return [error] * len(calls)
 
     async def _read(self, state: State, master: str, calls: list[Call]) -> list[Any]:
         """Return the replies to calls whose Redis keys all belong to `master`, from one of its replicas if possible.
@@ -149,7 +167,7 @@ class Calls:
             self._marks |= {(version, master): mark} if mark else {}
         return mark
 
-    def _master(self, key: Hashable) -> str:
+    def _master(self, key: object) -> str:
         """Return the name of the master that owns a Redis key, or "" if that is unknown or Redis is not a cluster."""
         try:
             return str(self._masters.get_node_from_key(key).name) if self._is_cluster else ""
@@ -167,14 +185,29 @@ class Calls:
             for name in self._replicas.keys() - self._masters.nodes_manager.nodes_cache.keys():
                 await self._replicas.pop(name).aclose()
 
-    def _settle(self, state: State, calls: list[Call], replies: list[Any]) -> None:
-        for call, reply in zip(calls, replies, strict=True):
-            self._under_way.pop((state, call)).set_result(reply)
-
 
 async def _pipelined(client: Any, calls: Sequence[Call]) -> list[Any]:
-    pipeline = client.pipeline(transaction=False)
-    for call in calls:
-        pipeline.execute_command(*call)
-    replies: list[Any] = await pipeline.execute(raise_on_error=False)
+    """Return the replies to some calls. An error that Redis replies with is returned, and not raised."""
+    replies: list[Any] = []
+    if isinstance(client, RedisCluster):  # only the cluster's `Pipeline` can follow a key to another master
+        pipeline: Any = client.pipeline(transaction=False)
+        for call in calls:
+            pipeline.execute_command(*call)
+        replies += await pipeline.execute(raise_on_error=False)
+        return replies
+    # Use a connection directly. redis-py's `Pipeline` packs each command in Python and sets a timer for each reply,
+    # which costs far more than Redis's own work.
+    connection = await client.connection_pool.get_connection()
+    try:
+        await connection.send_packed_command(b"".join(map(pack_command, calls)))
+        # The timer starts after the send, because on Python 3.11 a send that has just finished swallows the timer's
+        # cancellation. If a read is cancelled, redis-py closes the connection, so no later call gets these replies.
+        async with asyncio.timeout(CALL_SECONDS):
+            for _ in calls:
+                try:
+                    replies.append(await connection.read_response(timeout=math.inf))  # no timer of its own
+                except ResponseError as error:
+                    replies.append(error)
+    finally:
+        await client.connection_pool.release(connection)
     return replies

@@ -23,8 +23,9 @@ from foretype.text._prefixes import Typed, phrase_forms, typed_form
 
 WAIT_SECONDS = 0.03  # the longest that a keystroke waits for Redis
 CACHED_SETS = 10_000  # the most sorted sets that a worker caches per collection; a full cache is tens of megabytes
-# A worker's cached copies of sorted sets expire after this long even if nothing has changed, because they may have come
-# from a stale replica.
+CACHED_DETAILS = 10_000  # the most phrases whose `Details` a worker caches per collection
+# A worker's cached copies expire after this long even if nothing has changed, because they may have come from a stale
+# replica.
 CACHED_SECONDS = 5
 # An empty reply from Redis is taken to mean "no matches" only for this long after Redis last confirmed which namespace
 # is in use. After that, the reply could be empty because the namespace was replaced and deleted.
@@ -42,7 +43,7 @@ _Cache = OrderedDict[tuple[str | None, str], tuple[object, Scored]]
 
 
 class RedisSource:
-    """Finds one collection's candidates in Redis, and caches the sorted sets that it reads."""
+    """Finds one collection's candidates in Redis, and caches the sorted sets and details that it reads."""
 
     waits = True
     catalogue = None  # Redis holds no products
@@ -54,13 +55,14 @@ class RedisSource:
         self._popular: Scored = ()
         self._popular_serial = -1
         self._cache, self._token = _Cache(), object()
+        self._details: dict[str, Details] = {}  # by the phrase's text
 
     def is_current(self) -> bool:
-        """Return False once the cached sorted sets have expired. The caller should then switch to `renewed()`."""
+        """Return False once the cached copies have expired. The caller should then switch to `renewed()`."""
         return time.monotonic() - self._made < CACHED_SECONDS
 
     def renewed(self, state: State, rules: RuleSet) -> "RedisSource":
-        """Return a new `RedisSource`, which reads each sorted set again and uses the old copy only if Redis fails."""
+        """Return a new `RedisSource`, which reads everything again. It uses an old sorted set only if Redis fails."""
         new = RedisSource(self._calls, state, self.blocklist.updated(rules))
         new._cache, new.confirmed = self._cache, self.confirmed
         new._popular, new._popular_serial = self._popular, self._popular_serial
@@ -93,11 +95,8 @@ class RedisSource:
         matcher = Typed(typed)
         listed = self._ranked(matcher, scored, request.limit)
         details = [PLAIN] * len(listed)
-        if detailed and listed and whole:
-            calls = [("HGET", layout.details_key(self.state.version, text), text) for text, _, _ in listed]
-            replies = await self._replies(calls, deadline)
-            details = [_decode_details(each) if isinstance(each, bytes) else PLAIN for each in replies]
-            whole = not any(isinstance(each, Exception) for each in replies)
+        if detailed and whole:
+            details, whole = await self._read_details([text for text, _, _ in listed], deadline)
         found = [
             Copied(
                 text, match, matcher.highlights(text) if detailed else [], score, more.source, more.trending, more.data
@@ -143,9 +142,8 @@ class RedisSource:
         token, cached = self._cache.get(cache_key, (None, None))
         if token is self._token:
             return cached, True
-        [reply] = await self._replies([call], deadline)
-        is_sure = not self.state.lost and time.monotonic() - self.confirmed < TRUSTED_SECONDS
-        if isinstance(reply, Exception) or not (reply or is_sure):
+        [reply] = await self._calls.make(self.state, [call], deadline)
+        if isinstance(reply, Exception) or not (reply or self._is_trusted()):
             return cached, False
         # Another keystroke that was waiting for the same reply may have cached it already.
         if (entry := self._cache.get(cache_key)) and entry[0] is self._token:
@@ -158,10 +156,22 @@ class RedisSource:
             self._cache.popitem(last=False)
         return scored, not self.state.lost
 
-    async def _replies(self, calls: Sequence[Call], deadline: float) -> list[Any]:
-        futures = [self._calls.make(self.state, call) for call in calls]
-        await asyncio.wait(futures, timeout=max(0, deadline - asyncio.get_running_loop().time()))
-        return [each.result() if each.done() else TimeoutError() for each in futures]
+    async def _read_details(self, texts: list[str], deadline: float) -> tuple[list[Details], bool]:
+        """Return the details of some phrases, from the cache or from Redis, and whether all of them could be read."""
+        known = {text: self._details[text] for text in texts if text in self._details}
+        if missing := [text for text in texts if text not in known]:
+            calls = [("HGET", layout.details_key(self.state.version, text), text) for text in missing]
+            for text, reply in zip(missing, await self._calls.make(self.state, calls, deadline), strict=True):
+                if not isinstance(reply, Exception) and (reply or self._is_trusted()):
+                    known[text] = _decode_details(reply) if reply else PLAIN
+            if len(self._details) > CACHED_DETAILS:
+                self._details.clear()
+            self._details |= known
+        return [known.get(text, PLAIN) for text in texts], all(text in known for text in texts)
+
+    def _is_trusted(self) -> bool:
+        """Return whether an empty reply means that there is nothing to find, and not that the namespace has gone."""
+        return not self.state.lost and time.monotonic() - self.confirmed < TRUSTED_SECONDS
 
 
 def _best(scope: str, prefix: str) -> Call:
