@@ -25,6 +25,18 @@ def test_a_totals_row_is_not_data_but_a_search_for_total_is(foretype):
     assert foretype.ids("total") == []
 
 
+def test_a_totals_row_that_is_labelled_in_the_column_of_ids_is_not_a_product(foretype):
+    said = foretype.load("id,title,price\n1,Oak desk,5\nSUM,Sum puzzle,4\nSUM,,4\nTotal,,9\n")
+    assert "Kept 2 of 2 products" in said
+    assert "total of the others (line 5)" in said
+    assert foretype.ids("puzzle") == ["SUM"]
+
+
+def test_a_report_s_placeholder_is_not_a_search_even_with_spaces_around_it(foretype):
+    foretype.load('Search Term,Total Unique Searches\nTotal,170\n" (other) ",900\nlamp,90\nsofa,80\n')
+    assert foretype.scores() == {"lamp": 90, "sofa": 80}
+
+
 def test_a_phrase_with_an_entity_survives_an_export(foretype):
     foretype.load("text\nAT&T &amp;amp; R&reg\n")
     assert foretype.texts("") == ["AT&T &amp; R&reg"]

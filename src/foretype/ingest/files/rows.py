@@ -65,6 +65,7 @@ class Rows:
         )
         self.columns, self._getters = layout.columns, None
         self._below: float | None = None  # the sum of the data rows, once a total at the top has needed it
+        self._ids_like_totals: set[str] = set()  # the ids, such as "sum", of named products so far
         if platform:
             # A platform's rows are cut down to a cell for each role.
             header = Header([plain_name(name) for name in table.header])
@@ -117,19 +118,27 @@ class Rows:
                 report.skip(number, f"the {role} is not a number")
             elif not 0 <= weight < math.inf:
                 report.skip(number, f"the {role} is negative or not finite")
-            elif text in self._not_texts:
+            elif text.strip() in self._not_texts:
                 report.skip(number, "the row stands for searches that the report doesn't list")
-            elif _is_total_word(text) and self._is_total(role, weight, total, cells):
+            elif self._is_total(role, text, weight, total, cells):
                 report.skip(number, "the row is the total of the others")
             else:
                 total += weight
                 yield number, text, weight, cells
 
-    def _is_total(self, role: str, weight: float, above: float, cells: Sequence[Cell]) -> bool:
-        """Return whether a row whose text is a word such as "Total" is a total. `above` sums the rows above it."""
-        if self.report.kind == "products" and "id" in self.columns and is_blank(cells[self.columns["id"]]):
-            return True
-        if not (numbers := self.numbers(role)) or not weight:
+    def _is_total(self, role: str, text: str, weight: float, above: float, cells: Sequence[Cell]) -> bool:
+        """Return whether a row is the total of the others. `above` is the sum of the rows above it."""
+        if self.report.kind == "products" and "id" in self.columns:
+            # A total has its label as either its name or its id, and leaves the other blank. A variant's row may have
+            # no name either, but it shares its id with a named row above it.
+            product_id = to_text(cells[self.columns["id"]]) or ""
+            if not product_id.strip():
+                return _is_total_word(text)
+            if _is_total_word(product_id):
+                if not text.strip():
+                    return product_id not in self._ids_like_totals
+                self._ids_like_totals.add(product_id)
+        if not (_is_total_word(text) and weight and (numbers := self.numbers(role))):
             return False
         if self.report.used:
             return self.report.used > 1 and weight > above - 0.01
@@ -139,7 +148,7 @@ class Rows:
             figures = [
                 numbers.read(cells[at], number) or 0
                 for number, cells in rows
-                if not (_is_total_word(text := to_text(cells[text_at]) or "") or text in self._not_texts)
+                if not (_is_total_word(its := to_text(cells[text_at]) or "") or its.strip() in self._not_texts)
             ]
             self._below = sum(figures) if len(figures) > 1 else math.inf
         return weight > self._below - 0.01
