@@ -104,6 +104,9 @@ def test_a_reader_never_sees_a_half_built_namespace(foretype, shop, redis):
 
 def test_it_is_written_again_when_redis_loses_its_data(foretype, shop, redis):
     foretype("block", "lamp 000")
+    # Redis's sets may lose the phrase before the reader has the block. A later pin shows only once it has both rules.
+    foretype("pin", "Lid sale", "--for", "lid")
+    eventually(lambda: shop.reader.texts("lid") == ["Lid sale"])
     eventually(lambda: shop.reader.texts("lamp")[0] == "lamp 001")
     redis.kill()
     stale, popular = (shop.reader.http.get("/autocomplete", params={"q": typed}) for typed in ("lamp", "never asked"))
